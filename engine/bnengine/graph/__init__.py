@@ -1,0 +1,1 @@
+"""Questions about arrows alone: d-separation, paths and layout."""

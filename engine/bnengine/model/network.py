@@ -1,0 +1,190 @@
+"""A directed acyclic graph of nodes. No instance can hold a cycle or a table of the wrong shape."""
+
+import math
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+
+from bnengine.errors import CycleError, ModelError, unknown_name
+from bnengine.model.node import Node
+from bnengine.wording import listed
+
+
+class Network:
+    """Immutable. `nodes` maps id to node, in the order of the file; treat it as read-only."""
+
+    def __init__(self, nodes: Iterable[Node] = (), name: str = "", description: str = "") -> None:
+        given = list(nodes)
+        self.nodes: dict[int, Node] = {node.id: node for node in given}
+        self.name = name
+        self.description = description
+        self.next_id = max(self.nodes, default=-1) + 1  # edits never reuse a deleted node's id
+        self.ids: dict[str, int] = {}
+        if len(self.nodes) < len(given):
+            raise ModelError("Two nodes share an id.")
+        for node in given:
+            self._claim_name(node)
+            self._check_shape(node)
+        _ = self.order
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    def __iter__(self) -> Iterator[Node]:
+        return iter(self.nodes.values())
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.ids
+
+    def __getitem__(self, name: str) -> Node:
+        if name not in self.ids:
+            raise unknown_name(f"There is no node {name!r}", name, self.ids)
+        return self.nodes[self.ids[name]]
+
+    def __repr__(self) -> str:
+        return f"<Network {self.name!r}: {len(self)} nodes, {len(self.arrows)} arrows>"
+
+    def changed(self, put: Sequence[Node] = (), remove: Iterable[int] = ()) -> "Network":
+        """A network with these nodes added or replaced and those removed, sharing all the rest.
+        Only what the change can break is checked again."""
+        removed = set(remove)
+        after = self.described(self.name, self.description)
+        after.nodes, after.ids = self.nodes.copy(), self.ids.copy()
+        touched = set(removed)
+        rewired = bool(removed)
+        for node_id in removed:
+            del after.ids[after.nodes.pop(node_id).name]
+        for node in put:
+            old = after.nodes.get(node.id)
+            if old:
+                del after.ids[old.name]
+                if len(old.states) != len(node.states):
+                    touched.add(node.id)
+            rewired = rewired or old is None or old.parents != node.parents
+            after.nodes[node.id] = node
+            after.next_id = max(after.next_id, node.id + 1)
+        for node in put:
+            after._claim_name(node)
+            after._check_shape(node)
+        for node_id in touched:
+            for child in self.children[node_id]:
+                if child in after.nodes:
+                    after._check_shape(after.nodes[child])
+        if rewired:
+            for derived in ("order", "children", "arrows"):
+                vars(after).pop(derived, None)
+            for node in put:
+                old = self.nodes.get(node.id)
+                gained = set(node.parents).difference(old.parents if old else ())
+                if gained and node.id in after.ancestors(gained):
+                    _ = after.order  # raises, naming the cycle
+        return after
+
+    def described(self, name: str, description: str) -> "Network":
+        after = Network.__new__(Network)
+        vars(after).update(vars(self), name=name, description=description)
+        vars(after).pop("parameters", None)
+        return after
+
+    @cached_property
+    def children(self) -> dict[int, list[int]]:
+        children: dict[int, list[int]] = {node_id: [] for node_id in self.nodes}
+        for node in self:
+            for parent in node.parents:
+                children[parent].append(node.id)
+        return children
+
+    @cached_property
+    def arrows(self) -> tuple[tuple[int, int], ...]:
+        return tuple([(parent, node.id) for node in self for parent in node.parents])
+
+    @cached_property
+    def order(self) -> tuple[int, ...]:
+        """Node ids, parents before children."""
+        waiting = {node.id: len(node.parents) for node in self}
+        order = [node_id for node_id, count in waiting.items() if not count]
+        children = self.children
+        for node_id in order:
+            for child in children[node_id]:
+                waiting[child] -= 1
+                if not waiting[child]:
+                    order.append(child)
+        if len(order) < len(waiting):
+            raise self._cycle_among({node_id for node_id, count in waiting.items() if count})
+        return tuple(order)
+
+    @cached_property
+    def parameters(self) -> int:
+        """Free numbers in all distributions."""
+        return sum(node.distribution.parameters for node in self)
+
+    @property
+    def joint_parameters(self) -> int:
+        """Free numbers in the full joint distribution."""
+        return math.prod(len(node.states) for node in self) - 1
+
+    def ancestors(self, ids: Iterable[int]) -> set[int]:
+        """These nodes and all above them."""
+        return reachable(ids, lambda node_id: self.nodes[node_id].parents)
+
+    def descendants(self, ids: Iterable[int]) -> set[int]:
+        """These nodes and all below them."""
+        return reachable(ids, self.children.__getitem__)
+
+    def markov_blanket(self, node_id: int) -> set[int]:
+        family = [node_id, *self.children[node_id]]
+        return {*family, *(parent for member in family for parent in self.nodes[member].parents)} - {node_id}
+
+    def cycle_closed_by(self, parent: int, child: int) -> tuple[int, ...]:
+        """The shortest cycle that the arrow parent → child would close, from child to parent; or ()."""
+        towards_parent = {parent: parent}
+        queue = deque([parent])
+        while queue and child not in towards_parent:
+            current = queue.popleft()
+            for above in self.nodes[current].parents:
+                if above not in towards_parent:
+                    towards_parent[above] = current
+                    queue.append(above)
+        if child not in towards_parent:
+            return ()
+        cycle = [child]
+        while cycle[-1] != parent:
+            cycle.append(towards_parent[cycle[-1]])
+        return tuple(cycle)
+
+    def _cycle_among(self, stuck: set[int]) -> CycleError:
+        trail: dict[int, int] = {}
+        current = min(stuck)
+        while current not in trail:
+            trail[current] = len(trail)
+            current = next(parent for parent in self.nodes[current].parents if parent in stuck)
+        cycle = tuple(reversed(list(trail)[trail[current] :]))
+        names = [self.nodes[node_id].name for node_id in (*cycle, cycle[0])]
+        route = " → ".join(names) if len(names) <= 12 else listed(names[:-1])
+        return CycleError(f"The arrows form a cycle: {route}.", cycle)
+
+    def _claim_name(self, node: Node) -> None:
+        if self.ids.setdefault(node.name, node.id) != node.id:
+            raise ModelError(f"Two nodes are named {node.name!r}.")
+
+    def _check_shape(self, node: Node) -> None:
+        try:
+            shape = (*[len(self.nodes[parent].states) for parent in node.parents], len(node.states))
+        except KeyError:
+            raise ModelError(f"A parent of {node.name} is not in the network.") from None
+        if node.distribution.shape != shape:
+            raise ModelError(
+                f"The numbers of {node.name} have shape {node.distribution.shape}, "
+                f"but its parents and states need {shape}."
+            )
+
+
+def reachable(start: Iterable[int], neighbours: Callable[[int], Iterable[int]]) -> set[int]:
+    found = set(start)
+    stack = list(found)
+    while stack:
+        for other in neighbours(stack.pop()):
+            if other not in found:
+                found.add(other)
+                stack.append(other)
+    return found

@@ -1,0 +1,53 @@
+"""Everything that one file holds, as an immutable value. Treat its mappings as read-only."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from bnengine.model.evidence import Evidence
+from bnengine.model.network import Network
+
+Point = tuple[float, float]  # in pixels at 100% zoom, y down
+
+
+@dataclass(frozen=True)
+class Note:
+    """Free text on the canvas. `position` is its top left corner."""
+
+    id: int
+    text: str
+    position: Point
+    width: float = 240.0
+
+
+@dataclass(frozen=True)
+class Group:
+    """A titled box, drawn around its member nodes wherever they are."""
+
+    id: int
+    title: str
+    members: frozenset[int]
+    colour: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    positions: Mapping[int, Point] = field(default_factory=dict)  # card centres; a node may have none
+    colours: Mapping[int, str] = field(default_factory=dict)  # "#rrggbb"
+    compact: frozenset[int] = frozenset()  # nodes shown as a name, without bars
+    notes: tuple[Note, ...] = ()
+    groups: tuple[Group, ...] = ()
+    imported: bool = False  # positions suit another tool's node sizes and still need spreading
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    evidence: Evidence
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    network: Network = field(default_factory=Network)
+    layout: Layout = field(default_factory=Layout)
+    evidence: Evidence = field(default_factory=dict)
+    scenarios: tuple[Scenario, ...] = ()
