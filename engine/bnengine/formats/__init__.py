@@ -1,1 +1,7 @@
-"""Network files."""
+"""Network files: read by content, written by extension. Each format's module is imported on first use."""
+
+from bnengine.formats.reading import Loaded, load, read
+from bnengine.formats.registry import FORMATS, Format
+from bnengine.formats.saving import losses, save
+
+__all__ = ["FORMATS", "Format", "Loaded", "load", "losses", "read", "save"]

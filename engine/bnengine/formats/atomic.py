@@ -1,0 +1,43 @@
+"""Replacing a file so that a failure at any point leaves the old one whole."""
+
+import errno
+import os
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+from bnengine.errors import FileError
+
+
+def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
+    """Follows symbolic links and keeps an existing file's permissions. Raises `FileError`."""
+    try:
+        _replace(Path(os.path.realpath(path)), data)
+    except (OSError, ValueError) as error:
+        raise FileError(f"Cannot write {os.fspath(path)}: {reason(error)}.") from error
+
+
+def reason(error: Exception) -> str:
+    return str(getattr(error, "strerror", None) or error)
+
+
+def _replace(target: Path, data: bytes) -> None:
+    old = target.stat() if target.exists() else None
+    if old and not stat.S_ISREG(old.st_mode):
+        raise OSError(errno.EINVAL, "It is not a regular file")
+    if old and not os.access(target, os.W_OK):  # a rename would go through regardless
+        raise OSError(errno.EACCES, "The file is read-only")
+    temporary = target.with_name(f".{os.urandom(8).hex()}.tmp")
+    try:
+        with temporary.open("xb") as file:
+            if old:
+                with suppress(OSError):  # some file systems have no permissions
+                    temporary.chmod(stat.S_IMODE(old.st_mode))
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(target)
+    except BaseException:
+        with suppress(OSError):
+            temporary.unlink()
+        raise

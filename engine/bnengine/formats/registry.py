@@ -1,0 +1,72 @@
+"""The formats, and how to tell them apart."""
+
+import os
+import re
+from importlib import import_module
+from types import ModuleType
+from typing import NamedTuple
+
+from bnengine.formats.limits import ContentError
+
+
+class Format(NamedTuple):
+    name: str
+    extensions: tuple[str, ...]  # in lower case, with the dot; the first is the usual one
+    key: str
+    readable: bool = True  # all can be written
+
+    @property
+    def module(self) -> ModuleType:
+        """Has `read(source) -> Draft` and `write(export) -> str`, and lists what it keeps in `KEEPS`."""
+        return import_module(f"bnengine.formats.{self.key}")
+
+
+NATIVE = Format("bneditor project", (".bnproj",), "bnproj")
+FORMATS = (
+    NATIVE,
+    Format("BIF", (".bif", ".bif.gz"), "bif"),
+    Format("XMLBIF", (".xmlbif", ".bifxml", ".xbif", ".xml"), "xmlbif"),
+    Format("Hugin NET", (".net",), "net"),
+    Format("GeNIe XDSL", (".xdsl",), "xdsl"),
+    Format("Netica DNE", (".dne", ".dnet"), "dne"),
+    Format("MSR DSC", (".dsc",), "dsc"),
+    Format("UAI", (".uai",), "uai"),
+    Format("Graphviz DOT", (".dot", ".gv"), "dot", readable=False),
+)
+_BY_KEY = {each.key: each for each in FORMATS}
+
+# The first of these outside a comment decides. Each group is named after a format's key.
+_SIGNATURES = re.compile(
+    r"""(?://|%|\#).* | /\*(?s:.*?)(?:\*/|\Z) | <!--(?s:.*?)(?:-->|\Z)
+    | (?P<bnproj> \A\s*\{ )
+    | (?P<xdsl> <smile\b )
+    | (?P<xmlbif> <(?i:bif|network)[\s>] )
+    | \b(?: (?P<dne> bnet\s+\w+\s*[{/(] )
+          | (?P<dsc> (?:belief|diagnostic|trouble)\s+network\b
+                   | node\s+\w+\s*\{[^{}]{0,999}?\btype\s*[:=]\s*discrete )
+          | (?P<net> (?:net|(?:class|node)\s+\w+)\s*[{%] )
+          | (?P<bif> (?i:network|variable)\b[^{};\n]{0,999}+\s*\{ )
+          | (?P<uai> (?:BAYES|MARKOV)\s+[\d\#] ) )""",
+    re.VERBOSE,
+)
+_HEAD = 2**20
+
+
+def by_content(text: str) -> Format:
+    for match in _SIGNATURES.finditer(text, 0, _HEAD):
+        if match.lastgroup:
+            return _BY_KEY[match.lastgroup]
+    if not text or text.isspace():
+        raise ContentError("The file is empty.", 1)
+    known = ", ".join(each.name for each in FORMATS if each.readable)
+    raise ContentError(f"This is not a network in a known format ({known}).", 1)
+
+
+def by_extension(path: str | os.PathLike[str]) -> Format:
+    """Any extension may be followed by `.gz`."""
+    name = os.fspath(path).lower().removesuffix(".gz")
+    for each in FORMATS:
+        if name.endswith(each.extensions):
+            return each
+    choices = ", ".join(each.extensions[0] for each in FORMATS)
+    raise ContentError(f"The extension names no format. Use one of {choices}.")

@@ -1,0 +1,74 @@
+"""A file's text, on its way to a reader."""
+
+import io
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from bnengine.cancel import NEVER, Cancel
+from bnengine.formats.limits import MAX_BYTES, TOO_LARGE, ContentError
+
+Progress = Callable[[float], None]
+
+_DECLARED = re.compile(rb"""<\?xml[^>]{0,99}encoding\s*=\s*["']([\w.-]+)""", re.IGNORECASE)
+
+
+class Source(NamedTuple):
+    text: str  # lines end in \n
+    path: Path | None = None
+    cancel: Cancel = NEVER
+    progress: Progress | None = None
+
+    def advance(self, done: int, total: int) -> None:
+        """Readers call this between nodes, and within long tables."""
+        self.cancel.check()
+        if self.progress:
+            self.progress(done / total)
+
+
+def read_bytes(path: Path) -> bytes:
+    """Unpacks gzip, and stops at the size limit."""
+    with path.open("rb") as file:
+        if file.peek(2)[:2] != b"\x1f\x8b":
+            return _up_to_limit(file)
+        import gzip
+        import zlib
+
+        try:
+            return _up_to_limit(gzip.GzipFile(fileobj=file))
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise ContentError(f"The gzip data is damaged: {error}.") from None
+
+
+def _up_to_limit(file: io.BufferedIOBase) -> bytes:
+    pieces, size = [], 0
+    while piece := file.read(2**16):
+        pieces.append(piece)
+        if (size := size + len(piece)) > MAX_BYTES:
+            raise ContentError(TOO_LARGE)
+    return b"".join(pieces)
+
+
+def decode_text(data: bytes, encoding: str | None = None) -> str:
+    """The caller's encoding wins, then one that an XML file declares."""
+    declared = _DECLARED.match(data)
+    encoding = encoding or (declared[1].decode() if declared else _likely_encoding(data))
+    try:
+        text = data.decode(encoding).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise ContentError(f"The text is not valid {encoding}. Name the file's encoding.", line) from None
+    except (LookupError, ValueError):
+        raise ContentError(f"There is no text encoding named {encoding!r}.", 1) from None
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _likely_encoding(data: bytes) -> str:
+    if data.isascii() and b"\0" not in data:  # nothing to guess, and the import costs more than the read
+        return "utf-8"
+    from charset_normalizer import from_bytes
+
+    candidates = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+    best = from_bytes(data, cp_isolation=candidates, threshold=10, preemptive_behaviour=False).best()
+    return best.encoding if best else "utf-8"

@@ -1,0 +1,195 @@
+"""The tokeniser that the text formats share. Structure is read a token at a time, numbers in bulk."""
+
+import re
+from functools import partial
+
+import numpy as np
+
+from bnengine.formats.draft import Draft, DraftNode, Place
+from bnengine.formats.limits import MAX_DEPTH, MAX_ITEMS, TOO_DEEP, ContentError, line_at, shown
+from bnengine.formats.source import Source
+from bnengine.model.distributions import MAX_TABLE_CELLS, Floats
+
+C_COMMENTS = r"//[^\n]*+|/\*.*?(?:\*/|\Z)"
+STRING = r'"(?:[^"\\]++|\\.)*+"'
+
+_SLAB = 2**20  # characters split at a time, which bounds the memory for their tokens
+_SPACE = re.compile(r"\s")
+_MISSING = {"NA": "nan", "@imposs": "nan", "@undef": "nan", "*": "nan"}  # as R and Netica write it
+
+
+class Syntax:
+    """`opener` is the character that every comment starts with."""
+
+    def __init__(self, comment: str, opener: str, punctuation: str, string: str = STRING) -> None:
+        self.opener = opener
+        self.punctuation = punctuation
+        self.gap = rf"\s*+(?:(?:{comment})\s*+)*+"
+        word = rf'(?:[^\s"{re.escape(punctuation + opener)}]++|(?!{comment}){opener})++'
+        self.token = re.compile(rf"{self.gap}({word}|{string}|.|\Z)", re.DOTALL)
+        self._comment, self._string = comment, string
+        self._runs: dict[str, re.Pattern[str]] = {}
+
+    def run_before(self, stop: str) -> re.Pattern[str]:
+        if stop not in self._runs:
+            plain = rf'[^"{re.escape(stop + self.opener)}]++'
+            pattern = rf"(?:{plain}|{self._string}|{self._comment}|{self.opener})*+"
+            self._runs[stop] = re.compile(pattern, re.DOTALL)
+        return self._runs[stop]
+
+    def without_comments(self, text: str) -> str:
+        """Keeps the line breaks of line comments, so that most errors can still be located."""
+        if self.opener not in text:
+            return text
+        if '"' not in text:
+            return re.sub(self._comment, " ", text, flags=re.DOTALL)
+        return re.sub(rf"({self._string})|{self._comment}", r"\1 ", text, flags=re.DOTALL)
+
+    def words(self, text: str) -> list[str]:
+        """Split at commas and spaces outside strings, which keep their quotes."""
+        if '"' not in text:
+            return text.replace(",", " ").split(None, MAX_ITEMS)
+        return re.findall(rf'{self._string}|[^\s,"]+', text, re.DOTALL)
+
+
+class Scanner:
+    """`at` is the offset of the last token or run taken. The end of the file is the token ""."""
+
+    def __init__(self, source: Source, syntax: Syntax) -> None:
+        self.source = source
+        self.syntax = syntax
+        self.text = source.text
+        self.draft = Draft(partial(line_at, source.text))
+        self.at = self.end = 0
+        self._match = syntax.token.match
+
+    def error(self, cause: str) -> ContentError:
+        return self.draft.error(cause, self.at)
+
+    def unexpected(self, token: str, wanted: str) -> ContentError:
+        return self.error(f"Expected {wanted}, but found {shown(token)}.")
+
+    def advance(self) -> None:
+        self.source.advance(self.end, len(self.text))
+
+    def take(self) -> str:
+        match = self._match(self.text, self.end)
+        assert match  # the pattern matches anywhere
+        self.at, self.end = match.span(1)
+        return match[1]
+
+    def peek(self) -> str:
+        at, end = self.at, self.end
+        token = self.take()
+        self.at, self.end = at, end
+        return token
+
+    def accept(self, wanted: str) -> bool:
+        at, end = self.at, self.end
+        if self.take() == wanted:
+            return True
+        self.at, self.end = at, end
+        return False
+
+    def expect(self, wanted: str) -> None:
+        if (token := self.take()) != wanted:
+            raise self.unexpected(token, repr(wanted))
+
+    def name(self) -> str:
+        """A word, or a string with its quotes."""
+        token = self.take()
+        if token in self.syntax.punctuation or token == '"':
+            raise self.unexpected(token, "a name")
+        return token
+
+    def until(self, stop: str) -> str:
+        """All before the next `stop` outside strings and comments, less the comments. Passes the stop."""
+        text, start = self.text, self.end
+        end = text.find(stop, start)
+        run = text[start:end]
+        if end < 0 or '"' in run or self.syntax.opener in run:
+            match = self.syntax.run_before(stop).match(text, start)
+            assert match  # the pattern matches anywhere
+            end, run = match.end(), self.syntax.without_comments(match[0])
+            if end == len(text):
+                raise self.error(f"The file ends before the {stop!r} that closes this.")
+            if text[end] != stop:
+                raise self.draft.error("A string is not closed.", end)
+        self.at, self.end = start, end + 1
+        return run
+
+    def skip_block(self) -> None:
+        """Passes the brace that closes the one just taken."""
+        depth, start = 1, self.at
+        while depth:
+            token = self.take()
+            depth += (token == "{") - (token == "}")
+            if not token or depth > MAX_DEPTH:
+                raise self.draft.error(TOO_DEEP if token else "This '{' is never closed.", start)
+
+
+def numbers(text: str, draft: Draft, at: Place, separators: str = ",") -> Floats:
+    """Flat. `at` is where the text starts."""
+    for separator in separators:
+        text = text.replace(separator, " ")
+    if len(text) <= _SLAB:
+        return _slab(text, 0, len(text), draft, at)
+    slabs, start, count = [], 0, 0
+    while start < len(text):
+        space = _SPACE.search(text, start + _SLAB)
+        end = space.end() if space else len(text)
+        slabs.append(_slab(text, start, end, draft, at))
+        start, count = end, count + slabs[-1].size
+        if count > MAX_TABLE_CELLS:
+            raise draft.error(f"A list holds more than the limit of {MAX_TABLE_CELLS:,} numbers.", at)
+    return np.concatenate(slabs)
+
+
+def _slab(text: str, start: int, end: int, draft: Draft, at: Place) -> Floats:
+    slab = text[start:end]
+    words = slab.split()
+    for attempt in (words, map(_MISSING.get, words, words)):
+        try:
+            if "_" not in slab:  # Python alone reads 1_0 as ten
+                return np.fromiter(map(float, attempt), np.float64, len(words))
+        except ValueError:
+            continue
+    bad = next(word for word in words if word not in _MISSING and not is_number(word))
+    lines_down = text.count("\n", 0, text.find(bad, start))
+    raise ContentError(f"Expected a number, but found {shown(bad)}.", draft.locate(at) + lines_down)
+
+
+def is_number(word: str) -> bool:
+    try:
+        float(word)
+    except ValueError:
+        return False
+    return "_" not in word
+
+
+def whole_number(word: str, draft: Draft, at: Place) -> int:
+    if not (word.isascii() and word.isdigit() and len(word) < 19):
+        raise draft.error(f"Expected a whole number, but found {shown(word)}.", at)
+    return int(word)
+
+
+def place(node: DraftNode, text: str, y_sign: int = 1) -> None:
+    """From "(x, y)" or "(x y)". A position that is no pair of numbers is not worth refusing a file for."""
+    try:
+        x, y = map(float, text.strip("() \t\n").replace(",", " ").split(None, 2))
+    except ValueError:
+        return
+    node.place(x, y_sign * y)
+
+
+def unquoted(token: str) -> str:
+    """With C's escapes for quotes, backslashes and line breaks. Other backslashes stay."""
+    if len(token) < 2 or token[0] != '"' or token[-1] != '"':
+        return token
+    if "\\" not in token:
+        return token[1:-1]
+    return re.sub(r'\\(["\\n])', lambda match: "\n" if match[1] == "n" else match[1], token[1:-1])
+
+
+def quoted(text: str) -> str:
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
