@@ -1,0 +1,174 @@
+"""Finding simple paths between two sets of nodes, of which there can be exponentially many."""
+
+import heapq
+from collections.abc import Callable, Collection, Iterable
+from itertools import pairwise
+
+from bnengine.cancel import Cancel
+from bnengine.graph.separation import Arrival, Trails
+
+Arrow = tuple[int, int]
+Route = tuple[int, ...]
+
+LISTING_STEPS = 30_000
+COLOURING_STEPS = 600_000
+
+
+class PathSearch:
+    """Paths start in xs, end in ys and touch neither set in between."""
+
+    def __init__(self, trails: Trails, xs: Collection[int], ys: Collection[int], cancel: Cancel) -> None:
+        self._trails, self._xs, self._ys, self._cancel = trails, set(xs), set(ys), cancel
+        self.arrows = self._arrows_between()
+        self._any_steps: dict[Arrival, list[Arrival]] = {}
+        for parent, child in sorted(self.arrows):
+            for from_parent in (False, True):
+                self._any_steps.setdefault((parent, from_parent), []).append((child, True))
+                self._any_steps.setdefault((child, from_parent), []).append((parent, False))
+        self._open_steps = {
+            arrival: [step for step in trails.onward(arrival) if self._arrow(arrival[0], step) in self.arrows]
+            for arrival in self._any_steps
+        }
+        self._spent = 0
+
+    def shortest(self, most: int, open_only: bool) -> tuple[list[Route], bool]:
+        """Up to `most` paths, shortest first, and whether that is all of them. An A* search over prefixes."""
+        steps = self._open_steps if open_only else self._any_steps
+        distance = self._distances(steps, self._ys - self._trails.fixed if open_only else self._ys)
+        starts = [(x, False) for x in sorted(self._xs) if (x, False) in distance]
+        heap: list[tuple[int, int, Route, Arrival]] = [(distance[at], 0, at[:1], at) for at in starts]
+        heapq.heapify(heap)
+        found: list[Route] = []
+        # Past the allowance, there is still room to walk one shortest path of any length.
+        for _ in range(LISTING_STEPS + len(steps)):
+            if not heap:
+                return found, True
+            _, _, route, arrival = heapq.heappop(heap)
+            if arrival[0] in self._ys:
+                if len(found) == most:
+                    break
+                found.append(route)
+                self._cancel.check()
+                continue
+            for step in steps[arrival]:
+                if step in distance and step[0] not in self._xs and step[0] not in route:
+                    heapq.heappush(heap, (len(route) + distance[step], -len(route), (*route, step[0]), step))
+        return found, False
+
+    def open_arrows(self, known: Iterable[Route]) -> tuple[set[Arrow], set[Arrow]]:
+        """(arrows on an open simple path, arrows left undecided at the limit of effort).
+
+        An arrow is open when open trails lead to its two ends from the two sets without meeting. If the
+        shortest two meet, one of them must give up the shared node, and both choices are tried.
+        """
+        confirmed = {arrow for route in known for arrow in self._arrows_on(route)}
+        sides = (self._xs - self._trails.fixed, self._ys - self._trails.fixed)
+        unhindered = [self._trail_finder(side, frozenset()) for side in sides]
+        pending = sorted(self.arrows)
+        allowance = 1
+        while pending and self._spent < COLOURING_STEPS:  # easy arrows first: their paths settle others
+            undecided = []
+            for arrow in pending:
+                if arrow not in confirmed:
+                    route = self._route_through(arrow, sides, unhindered, allowance)
+                    if route is None:
+                        undecided.append(arrow)
+                    else:
+                        confirmed.update(self._arrows_on(route))
+            pending, allowance = undecided, 4 * allowance
+        return confirmed, set(pending) - confirmed
+
+    def _route_through(
+        self,
+        arrow: Arrow,
+        sides: tuple[set[int], set[int]],
+        unhindered: list[Callable[[Arrival, Arrival], Route]],
+        allowance: int,
+    ) -> Route | None:
+        """An open path through the arrow; () when there is none; None when the allowance runs out."""
+        tail, head = (arrow[0], False), (arrow[1], True)
+        nothing: frozenset[int] = frozenset()
+        choices = [
+            (ends, [unhindered[side](ends[side], ends[1 - side]) for side in (0, 1)], (nothing, nothing))
+            for ends in ((tail, head), (head, tail))
+        ]
+        while choices:
+            ends, halves, banned = choices.pop()
+            if not all(halves):
+                continue
+            shared = set(halves[0]).intersection(halves[1])
+            if not shared:
+                return (*halves[0], *reversed(halves[1]))
+            if not (allowance := allowance - 1) or self._spent > COLOURING_STEPS:
+                return None
+            self._cancel.check()
+            contested = next(node_id for node_id in halves[0] if node_id in shared)
+            for side in (0, 1):
+                if contested != ends[side][0]:
+                    ban = banned[side] | {contested, ends[1 - side][0]}
+                    half = self._trail_finder(sides[side], ban)(ends[side], ends[1 - side])
+                    bans = (banned[0], ban) if side else (ban, banned[1])
+                    choices.append((ends, [halves[0], half] if side else [half, halves[1]], bans))
+        return ()
+
+    def _trail_finder(self, start: set[int], banned: frozenset[int]) -> Callable[[Arrival, Arrival], Route]:
+        """Gives the shortest open trail from `start` to a node that can go on by a given step, or ().
+        A shortest open trail never repeats a node."""
+        closed = self._xs | self._ys | banned
+        previous: dict[Arrival, Arrival | None] = {(node_id, False): None for node_id in start - banned}
+        queue = list(previous)
+        for arrival in queue:
+            for step in self._open_steps.get(arrival, ()):
+                if step not in previous and step[0] not in closed:
+                    previous[step] = arrival
+                    queue.append(step)
+        self._spent += len(queue) + 1
+
+        def trail(end: Arrival, then: Arrival) -> Route:
+            routes = []
+            for arrival in ((end[0], False), (end[0], True)):
+                if arrival in previous and then in self._open_steps[arrival]:
+                    route, at = [], arrival
+                    while (before := previous[at]) is not None:
+                        route.append(at[0])
+                        at = before
+                    routes.append((at[0], *reversed(route)))
+            return min(routes, key=len, default=())
+
+        return trail
+
+    def _distances(self, steps: dict[Arrival, list[Arrival]], goals: set[int]) -> dict[Arrival, int]:
+        before: dict[Arrival, list[Arrival]] = {}
+        for arrival, onward in steps.items():
+            if arrival[0] not in self._ys:
+                for step in onward:
+                    if step[0] not in self._xs:
+                        before.setdefault(step, []).append(arrival)
+        distance = {(goal, from_parent): 0 for goal in goals for from_parent in (False, True)}
+        queue = list(distance)
+        for arrival in queue:
+            for earlier in before.get(arrival, ()):
+                if earlier not in distance:
+                    distance[earlier] = distance[arrival] + 1
+                    queue.append(earlier)
+        return distance
+
+    def _arrows_between(self) -> set[Arrow]:
+        """The arrows on any simple path: those that share a cycle with an added edge from xs to ys."""
+        import networkx as nx
+
+        merged = {**dict.fromkeys(self._xs, -1), **dict.fromkeys(self._ys, -2)}
+        ends = {
+            (parent, child): (merged.get(parent, parent), merged.get(child, child))
+            for parent, child in self._trails.network.arrows
+        }
+        graph: nx.Graph[int] = nx.Graph([(-1, -2), *((a, b) for a, b in ends.values() if a != b)])
+        block = next(block for block in nx.biconnected_components(graph) if {-1, -2} <= block)
+        return {arrow for arrow, (a, b) in ends.items() if a != b and a in block and b in block}
+
+    def _arrows_on(self, route: Route) -> list[Arrow]:
+        return [(a, b) if (a, b) in self.arrows else (b, a) for a, b in pairwise(route)]
+
+    @staticmethod
+    def _arrow(origin: int, step: Arrival) -> Arrow:
+        return (origin, step[0]) if step[1] else (step[0], origin)
