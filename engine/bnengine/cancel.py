@@ -16,7 +16,7 @@ class Cancel:
 
     def check(self) -> None:
         if self.flag[0]:
-            raise CancelledError("Cancelled.")
+            raise CancelledError
 
 
 NEVER = Cancel()

@@ -35,7 +35,8 @@ class FileError(BnError):
 
 
 class ImpossibleEvidenceError(BnError):
-    """The findings have probability zero together."""
+    def __init__(self, message: str = "The evidence is impossible: it has probability zero.") -> None:
+        super().__init__(message)
 
 
 class MethodError(BnError):
@@ -43,7 +44,8 @@ class MethodError(BnError):
 
 
 class CancelledError(BnError):
-    """The caller stopped the job."""
+    def __init__(self, message: str = "Cancelled.") -> None:
+        super().__init__(message)
 
 
 def unknown_name(complaint: str, name: object, known: Iterable[str]) -> UnknownNameError:

@@ -135,7 +135,7 @@ class Gate:
         """For a node and parents that all have two states, "on" first."""
         if not all(0 <= value <= 1 for value in (*strengths, leak)):
             raise ModelError("Strengths and the leak must lie between 0 and 1.")
-        causes = tuple(Cause(1, Table([[strength, 1 - strength], [0, 1]])) for strength in strengths)
+        causes = tuple(Cause(1, Table([[strength, 1 - strength], [0.0, 1.0]])) for strength in strengths)
         return cls((1, 0), causes, Table([leak, 1 - leak]))
 
     @property

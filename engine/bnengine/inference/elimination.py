@@ -1,0 +1,81 @@
+"""Variable elimination (Zhang and Poole 1994), once for each target."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from bnengine.cancel import NEVER, Cancel
+from bnengine.errors import MethodError
+from bnengine.inference.factors import SMALL_GATE, Factors
+from bnengine.inference.plan import make_plan
+from bnengine.inference.potential import Potential, normalised
+from bnengine.inference.result import Result
+from bnengine.model import Evidence, Network
+from bnengine.wording import big_number
+
+BYTES_PER_ENTRY = 32  # the product, and the temporaries of summing it
+_TOO_LARGE = "Elimination in this order would build a factor of {} entries, which is over the memory budget."
+
+
+@dataclass(frozen=True)
+class Step:
+    """Multiply the factors `used`, then sum out `variable`; the last step sums out nothing. Factors are
+    numbered by variable, and then by the step that makes them."""
+
+    variable: int | None
+    used: tuple[int, ...]
+    scope: tuple[int, ...]  # of the product
+    entries: int
+
+
+def schedule(
+    factors: Factors, target: int | None, first: Sequence[int] = (), cancel: Cancel = NEVER
+) -> list[Step]:
+    """The steps, from structure alone. The nodes `first` go in that order, and the rest automatically."""
+    if not factors:
+        return [Step(None, (), (), 1)]
+    plan = make_plan(factors, quick=True, cancel=cancel)
+    if plan is None:
+        raise MethodError(_TOO_LARGE.format("more than 1e15"))
+    chosen = [factors.variable[node_id] for node_id in first if node_id in factors.variable]
+    scopes = {at: {v for v in scope if factors.sizes[v] > 1} for at, scope in enumerate(factors.scopes)}
+    holding: dict[int, list[int]] = {}
+    for number, scope in scopes.items():
+        for variable in scope:
+            holding.setdefault(variable, []).append(number)
+    order = [v for v in dict.fromkeys([*chosen, *plan.order.tolist()]) if v != target and v in holding]
+    steps: list[Step] = []
+    for summed in (*order, None):
+        used = tuple(scopes if summed is None else filter(scopes.__contains__, holding[summed]))
+        scope = set().union(*[scopes.pop(number) for number in used])
+        made = len(factors) + len(steps)
+        steps.append(Step(summed, used, tuple(sorted(scope)), math.prod(factors.sizes[v] for v in scope)))
+        scopes[made] = scope - {summed}
+        for variable in scopes[made]:
+            holding[variable].append(made)
+    return steps
+
+
+def run(factors: Factors, steps: list[Step], memory: float) -> Iterator[Potential]:
+    """The factor that each step makes."""
+    if (largest := max(step.entries for step in steps)) * BYTES_PER_ENTRY > memory:
+        raise MethodError(_TOO_LARGE.format(big_number(largest)))
+    waiting = {variable: Potential.of(factors, variable) for variable in range(len(factors))}
+    for number, step in enumerate(steps, len(factors)):
+        product = Potential.product([waiting.pop(used) for used in step.used])
+        waiting[number] = product if step.variable is None else product.summed_over([step.variable])
+        yield waiting[number]
+
+
+def solve(
+    network: Network, evidence: Evidence, targets: list[int], first: list[int], memory: float, cancel: Cancel
+) -> Result:
+    vectors, log_evidence = {}, 0.0
+    for wanted in [[target] for target in targets] or [[]]:
+        factors = Factors.given(network, evidence, wanted, SMALL_GATE)
+        variable = factors.variable[wanted[0]] if wanted else None
+        for last in run(factors, schedule(factors, variable, first, cancel), memory):  # noqa: B007
+            cancel.check()
+        vector, log_evidence = normalised(last.logs.reshape(-1))
+        vectors.update({target: factors.posterior(target, vector) for target in wanted})
+    return Result.from_vectors(network, vectors, log_evidence, "elimination")

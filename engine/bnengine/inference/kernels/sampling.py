@@ -1,0 +1,83 @@
+"""Drawing and counting samples. Every sampler uses these two loops, with different tables."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bnengine.inference.runtime import kernel
+from bnengine.model.distributions import Floats, Ints
+
+States = NDArray[np.int32]
+WEIGH, REJECT, CHAIN = range(3)
+
+
+@kernel("i8[::1], i8[::1], i8[:, ::1], i8[:, ::1], f8[::1], i8, f8[:, ::1], i4[:, ::1], f8[::1]")
+def draw(
+    sizes: Ints,
+    term_starts: Ints,
+    terms: Ints,
+    axes: Ints,
+    cells: Floats,
+    mode: int,
+    uniforms: Floats,
+    states: States,
+    log_weights: Floats,
+) -> None:
+    """Draws each variable in turn, in proportion to the product of its terms.
+
+    A term is a table whose last axis is the variable. Its row of `terms` holds its place in `cells` and
+    its first row of `axes`, which pair each other variable with its stride. Except under CHAIN, each
+    variable's first term is not drawn from: it is the true factor, by which the sample is weighed.
+    Under CHAIN, `states` begins with one extra row per chain, and each later row continues the last of
+    its chain. The final column of `uniforms` decides rejection.
+    """
+    count, chains = len(sizes), len(states) - len(uniforms)
+    odds = np.zeros(sizes.max())
+    for row in range(len(uniforms)):
+        now, weight, log_weight = states[chains + row], 1.0, 0.0
+        if mode == CHAIN:
+            for variable in range(count):
+                now[variable] = states[row, variable]
+        for variable in range(count):
+            size, first, truth, total = sizes[variable], term_starts[variable], 0, 1.0
+            for state in range(size):
+                odds[state] = 1.0
+            for term in range(first, term_starts[variable + 1]):
+                at = terms[term, 0]
+                for axis in range(terms[term, 1], terms[term + 1, 1]):
+                    at += now[axes[axis, 0]] * axes[axis, 1]
+                if term == first and mode != CHAIN:
+                    truth = at
+                    continue
+                lift, total = 1e100 if total < 1e-100 else 1.0, 0.0
+                for state in range(size):
+                    odds[state] *= lift * cells[at + state]
+                    total += odds[state]
+            drawn, threshold, so_far = 0, uniforms[row, variable] * total, 0.0
+            for state in range(size - 1):
+                so_far += odds[state]
+                drawn += so_far <= threshold
+            now[variable] = drawn
+            if mode != CHAIN:
+                ratio = cells[truth + drawn] * (total / odds[drawn]) if total > 0 else 0.0
+                if ratio == 0 or (mode == REJECT and weight * ratio <= uniforms[row, count]):
+                    log_weight = -math.inf
+                    break
+                if 1e-100 < ratio < 1e100 and 1e-100 < weight < 1e100:
+                    weight *= ratio
+                else:
+                    weight, log_weight = 1.0, log_weight + math.log(weight) + math.log(ratio)
+        log_weights[row] = log_weight + (math.log(weight) if mode == WEIGH else 0.0)
+
+
+@kernel("i8[::1], i4[:, ::1], f8[::1], f8[:, ::1], f8[::1]")
+def tally(state_starts: Ints, states: States, weights: Floats, sums: Floats, squares: Floats) -> None:
+    """Adds each sample's weight to its states, in row (sample mod rows) of `sums`, and its square."""
+    for row in range(len(states)):
+        weight, group = weights[row], sums[row % len(sums)]
+        if weight > 0:
+            for variable in range(states.shape[1]):
+                at = np.uint64(state_starts[variable] + states[row, variable])
+                group[at] += weight
+                squares[at] += weight * weight

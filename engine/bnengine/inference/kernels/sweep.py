@@ -1,0 +1,160 @@
+"""Shafer–Shenoy propagation over a wired join tree, redoing only the messages that a change reaches.
+
+Tensor t has two slots: 2t for its message up the tree and 2t + 1 for the message down. Nothing is ever
+divided, so the message down to a table is the derivative of P(evidence) by its cells (Darwiche 2003).
+"""
+
+import math
+
+import numpy as np
+
+from bnengine.inference.kernels.wiring import END, INNER, OUTER, PRODUCTS, Bytes, Wires
+from bnengine.inference.runtime import helper, kernel
+from bnengine.model.distributions import Floats, Ints
+
+# Columns of `steps`: the slots written and read, the join, and the row of wires for each slot.
+OUT, FIRST, SECOND, JOIN, OUT_ROLE, FIRST_ROLE, SECOND_ROLE = range(7)
+LOAD, UNIT = -1, -2  # in place of a join: copy a table or likelihood in; write the root's constant one
+# Columns of `slots`.
+START, STOP, STALE, WANTED = range(4)
+# Columns of `ranges`: bounds on a slot's positive values, and the log of the factor taken out of them.
+LOW, HIGH, LOG_SCALE = range(3)
+DONE, IMPOSSIBLE, OUT_OF_RANGE, NEW_ENTRY, STOPPED = range(5)
+SAFE = 1e300
+
+
+@helper
+def _centre(values: Floats, slots: Ints, ranges: Floats, slot: int) -> None:
+    """Makes the slot's bounds tight, and scales it by a power of two so that they straddle one."""
+    part = values[slots[slot, START] : slots[slot, STOP]]
+    low, high = math.inf, 0.0
+    for i in range(len(part)):
+        high = max(high, part[i])
+        low = min(low, part[i] if part[i] > 0 else math.inf)
+    if high == 0:
+        low = high = 1.0
+    power = max(-1000, min(1000, int(0.5 * (math.log2(low) + math.log2(high)))))
+    factor = 1.0
+    if abs(power) > 16:
+        factor = math.ldexp(1.0, -power)
+        for i in range(len(part)):
+            part[i] *= factor
+        ranges[slot, LOG_SCALE] += power * math.log(2.0)
+    ranges[slot, LOW], ranges[slot, HIGH] = low * factor, high * factor
+
+
+@helper
+def _multiply(values: Floats, slots: Ints, wires: Wires, step: Ints, join: Ints, logs: bool) -> None:
+    outs = wires[step[OUT_ROLE], join[INNER] : join[END]]
+    firsts = wires[step[FIRST_ROLE], join[INNER] : join[END]]
+    seconds = wires[step[SECOND_ROLE], join[INNER] : join[END]]
+    for i in range(join[OUTER], join[INNER]):
+        out = values[slots[step[OUT], START] + np.int64(wires[step[OUT_ROLE], i]) :]
+        first = values[slots[step[FIRST], START] + np.int64(wires[step[FIRST_ROLE], i]) :]
+        second = values[slots[step[SECOND], START] + np.int64(wires[step[SECOND_ROLE], i]) :]
+        if logs:
+            for j in range(len(outs)):
+                term, so_far = first[firsts[j]] + second[seconds[j]], out[outs[j]]
+                if term > -math.inf:
+                    out[outs[j]] = max(term, so_far) + math.log1p(math.exp(-abs(term - so_far)))
+        else:
+            for j in range(len(outs)):
+                out[outs[j]] += first[firsts[j]] * second[seconds[j]]
+
+
+@kernel(
+    "i8[:, ::1], i8[:, ::1], u4[:, ::1], i8[:, ::1], f8[:, ::1], f8[::1], f8[::1], u1[::1], "
+    "i8[::1], i8[::1], b1, i8[::1], f8[::1]"
+)
+def sweep(
+    steps: Ints,
+    joins: Ints,
+    wires: Wires,
+    slots: Ints,
+    ranges: Floats,
+    values: Floats,
+    sources: Floats,
+    pattern: Bytes,
+    roots: Ints,
+    goals: Ints,
+    logs: bool,
+    stop: Ints,
+    answers: Floats,
+) -> tuple[int, float]:
+    """Brings the slots `roots` and `goals` up to date, and writes the goals, each scaled to sum to one,
+    end to end into `answers`. Returns (status, log P(evidence)).
+
+    OUT_OF_RANGE: a product might underflow; mark every slot stale and call again with `logs`.
+    NEW_ENTRY: a source is positive where `pattern` is zero, so the tree must be wired again.
+    """
+    for slot in roots:
+        slots[slot, WANTED] = 1
+    for slot in goals:
+        slots[slot, WANTED] = 1
+    for index in range(len(steps)):
+        if steps[index, JOIN] >= 0:
+            stale = slots[steps[index, FIRST], STALE] | slots[steps[index, SECOND], STALE]
+            slots[steps[index, OUT], STALE] |= stale
+    for index in range(len(steps) - 1, -1, -1):
+        out = steps[index, OUT]
+        slots[out, WANTED] &= slots[out, STALE]
+        if slots[out, WANTED] and steps[index, JOIN] >= 0:
+            slots[steps[index, FIRST], WANTED] = slots[steps[index, SECOND], WANTED] = 1
+
+    for index in range(len(steps)):
+        out, first, second = steps[index, OUT], steps[index, FIRST], steps[index, SECOND]
+        if not slots[out, WANTED]:
+            continue
+        if stop[0]:
+            return STOPPED, 0.0
+        low, high, log_scale = 1.0, 1.0, 0.0
+        if steps[index, JOIN] == UNIT:
+            values[slots[out, START]] = 0.0 if logs else 1.0
+        elif steps[index, JOIN] == LOAD:
+            for i in range(slots[out, STOP] - slots[out, START]):
+                value = sources[first + i]
+                if value > 0:
+                    if not pattern[first + i]:
+                        return NEW_ENTRY, 0.0
+                    low, high = min(low, value), max(high, value)
+                values[slots[out, START] + i] = np.log(value) if logs else value
+        else:
+            join = joins[steps[index, JOIN]]
+            for attempt in range(0 if logs else 2):
+                low = ranges[first, LOW] * ranges[second, LOW]
+                high = ranges[first, HIGH] * ranges[second, HIGH] * max(1, join[PRODUCTS])
+                if low > 1 / SAFE and high < SAFE:
+                    break
+                if attempt:
+                    return OUT_OF_RANGE, 0.0
+                _centre(values, slots, ranges, first)
+                _centre(values, slots, ranges, second)
+            log_scale = ranges[first, LOG_SCALE] + ranges[second, LOG_SCALE]
+            part, nothing = values[slots[out, START] : slots[out, STOP]], -math.inf if logs else 0.0
+            for i in range(len(part)):
+                part[i] = nothing
+            _multiply(values, slots, wires, steps[index], join, logs)
+        ranges[out, LOW], ranges[out, HIGH], ranges[out, LOG_SCALE] = low, high, log_scale
+        slots[out, STALE] = slots[out, WANTED] = 0
+
+    log_evidence = 0.0
+    for slot in roots:
+        value = values[slots[slot, START]]
+        log_evidence += ranges[slot, LOG_SCALE] + (value if logs else np.log(value))
+    if log_evidence == -math.inf:
+        return IMPOSSIBLE, log_evidence
+    at = 0
+    for slot in goals:
+        start, length = slots[slot, START], slots[slot, STOP] - slots[slot, START]
+        top, total, possible = -math.inf, 0.0, 0
+        for i in range(length):
+            top = max(top, values[start + i])
+            possible += values[start + i] > (-math.inf if logs else 0.0)
+        for i in range(length):
+            answers[at + i] = math.exp(values[start + i] - top) if logs else values[start + i]
+            total += answers[at + i]
+        most = 1.0 if possible == 1 else 1 - 2.0**-53  # rounding must not turn doubt into certainty
+        for i in range(length):
+            answers[at + i] = min(most, answers[at + i] / total)
+        at += length
+    return DONE, log_evidence

@@ -1,0 +1,89 @@
+"""A junction tree over a whole network that follows changing evidence and edits, node by node."""
+
+import numpy as np
+
+from bnengine.cancel import Cancel
+from bnengine.inference.factors import Factors
+from bnengine.inference.junction_tree import JunctionTree
+from bnengine.inference.plan import Plan
+from bnengine.inference.result import Index, Result, make_index
+from bnengine.model import Gate, Kind, Network, Node
+from bnengine.model.distributions import Ints
+from bnengine.model.evidence import Given, NamedEvidence, to_finding
+
+
+class LiveTree:
+    def __init__(self, factors: Factors, plan: Plan, memory: float, quick: bool) -> None:
+        self.tree = JunctionTree(factors, plan, memory, quick)
+        self._factors = factors
+        self._network = factors.network
+        self._entered: dict[str, Given] = {}
+        self._forced: set[str] = set()
+        self._everything: tuple[Index, tuple[Ints, int]] | None = None
+
+    def follow(self, network: Network, changed: list[Node]) -> None:
+        """`network` has the same structure as the last one, and `changed` holds the nodes that differ."""
+        for node in changed:
+            old = self._network.nodes[node.id]
+            if old.name in self._entered:
+                self._retract(old.name)
+            if old.name != node.name or old.states != node.states:
+                self._everything = None
+        self._network = network
+        for node in changed:
+            self._write_tables(node)
+
+    def query(self, evidence: NamedEvidence, targets: list[int] | None, cancel: Cancel) -> Result:
+        self.enter(evidence)
+        if targets is None:
+            index, goals = self._everything = self._everything or self._prepare(list(self._network.nodes))
+        else:
+            index, goals = self._prepare(targets)
+        flat, log_evidence = self.tree.propagate(goals, cancel)
+        return Result(self._network, index, flat, log_evidence, "junction-tree")
+
+    def enter(self, evidence: NamedEvidence) -> None:
+        entered = self._entered
+        for name, given in evidence.items():
+            before = entered.get(name, entered)  # a default that no finding equals
+            if before is not given and (type(before) is not type(given) or before != given):
+                self._enter(name, given)
+        if len(entered) > len(evidence):
+            for name in entered.keys() - evidence.keys():
+                self._retract(name)
+
+    def _enter(self, name: str, given: Given) -> None:
+        node = self._network[name]
+        variable = self._factors.variable[node.id]
+        if self._forced and name in self._forced:
+            self._retract(name)
+        if isinstance(given, str):
+            self.tree.observe(variable, node.state_index(given))
+        else:
+            finding = to_finding(node, given)
+            weights = finding.vector(node)
+            self.tree.set_likelihood(variable, weights)
+            if finding.kind is Kind.INTERVENTION:
+                self._forced.add(name)
+                self.tree.set_table(variable, np.broadcast_to(weights, self._factors.tables[variable].shape))
+        self._entered[name] = given
+
+    def _retract(self, name: str) -> None:
+        node = self._network[name]
+        del self._entered[name]
+        self.tree.set_likelihood(self._factors.variable[node.id], 1.0)
+        if name in self._forced:
+            self._forced.remove(name)
+            self._write_tables(node)
+
+    def _write_tables(self, node: Node) -> None:
+        last = self._factors.variable[node.id]
+        if isinstance(node.distribution, Gate):
+            for back, (_, table) in enumerate(reversed(self._factors.gate_links(node, node.distribution))):
+                self.tree.set_table(last - back, table)
+        else:
+            self.tree.set_table(last, node.distribution.probabilities)
+
+    def _prepare(self, targets: list[int]) -> tuple[Index, tuple[Ints, int]]:
+        variables = [self._factors.variable[target] for target in targets]
+        return make_index(self._network, targets), self.tree.goals(variables)

@@ -1,0 +1,113 @@
+"""Compiling kernels without making anyone wait for it needlessly.
+
+Importing numba takes about a second and a first compilation several more. So a kernel is loaded on
+first use, small jobs may run it as plain Python, and a window has a child process do the compiling.
+"""
+
+import importlib
+import pkgutil
+import threading
+from collections.abc import Callable
+from typing import Any, Generic, ParamSpec, TypeVar
+
+import numpy as np
+
+from bnengine.cancel import NEVER, Cancel
+
+Arguments = ParamSpec("Arguments")
+Returned = TypeVar("Returned")
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_kernels: list["Kernel[Any, Any]"] = []
+_unregistered_helpers: list[Callable[..., Any]] = []
+_loading = threading.RLock()
+_warming: threading.Thread | None = None
+
+
+class Kernel(Generic[Arguments, Returned]):
+    def __init__(self, function: Callable[Arguments, Returned], signature: str) -> None:
+        self._function = function
+        self._signature = signature
+        self._compiled: Callable[Arguments, Returned] | None = None
+        _kernels.append(self)
+
+    def pick(self, plain_will_do: bool = False, cancel: Cancel = NEVER) -> Callable[Arguments, Returned]:
+        """The compiled kernel, unless it is not loaded yet and the job is small enough to do without."""
+        if self._compiled is None:
+            if plain_will_do:
+                return np.errstate(all="ignore")(self._function)
+            while self._compiled is None and _warming is not None and _warming.is_alive():
+                cancel.check()
+                _warming.join(0.02)
+        return self._compiled or self.load()
+
+    def load(self) -> Callable[Arguments, Returned]:
+        with _loading:
+            if self._compiled is None:
+                import numba
+                from numba.extending import register_jitable
+
+                while _unregistered_helpers:
+                    register_jitable(error_model="numpy")(_unregistered_helpers.pop())
+                compiler = numba.njit(self._signature, cache=True, nogil=True, error_model="numpy")
+                self._compiled = compiler(self._function)
+            return self._compiled
+
+
+def kernel(signature: str) -> Callable[[Callable[Arguments, Returned]], Kernel[Arguments, Returned]]:
+    """`signature` lists the argument types, as numba writes them."""
+    return lambda function: Kernel(function, f"({signature},)")
+
+
+def helper(function: Function) -> Function:
+    """Marks a plain function that kernels call."""
+    _unregistered_helpers.append(function)
+    return function
+
+
+def load_all() -> None:
+    """Load every kernel, compiling those that are not in the cache."""
+    from bnengine.inference import kernels
+
+    for module in pkgutil.iter_modules(kernels.__path__):
+        importlib.import_module(f"{kernels.__name__}.{module.name}")
+    for each in _kernels:
+        each.load()
+
+
+def warm_up() -> None:
+    """Start `load_all` on a thread and return. Compiling would hog the GIL, so a child process does it."""
+    global _warming
+    if _warming is None:
+        _warming = threading.Thread(target=_load_without_compiling, name="kernels", daemon=True)
+        _warming.start()
+
+
+class _NotCachedError(Exception):
+    pass
+
+
+def _load_without_compiling() -> None:
+    import multiprocessing
+
+    from numba.core import event
+
+    this_thread = threading.current_thread()
+
+    class Refuse(event.Listener):  # type: ignore[misc]
+        def on_start(self, _event: object) -> None:
+            if threading.current_thread() is this_thread:
+                raise _NotCachedError
+
+        def on_end(self, _event: object) -> None:
+            pass
+
+    try:
+        with event.install_listener("numba:compile", Refuse()):
+            load_all()
+    except _NotCachedError:
+        child = multiprocessing.get_context("spawn").Process(target=load_all, daemon=True)
+        child.start()
+        child.join()
+        if child.exitcode == 0:  # otherwise the program is closing, or `pick` will raise the real error
+            load_all()

@@ -1,0 +1,239 @@
+"""The one entry to inference: it chooses the algorithm, and keeps what can be reused between queries."""
+
+import contextlib
+import itertools
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from bnengine.cancel import NEVER, Cancel
+from bnengine.errors import ImpossibleEvidenceError, MethodError, ModelError, unknown_name
+from bnengine.inference import pruned
+from bnengine.inference.factors import Factors
+from bnengine.inference.live_tree import LiveTree
+from bnengine.inference.plan import Plan, make_plan
+from bnengine.inference.result import Result
+from bnengine.model import Evidence, Finding, Gate, Kind, Network, Node
+from bnengine.model.distributions import Floats
+from bnengine.model.evidence import NamedEvidence, by_name, intervened, relevant_nodes, resolve
+from bnengine.model.problems import row_problems
+
+EXACT_METHODS = ("junction-tree", "enumeration", "elimination", "polytree")
+SAMPLERS = ("direct", "rejection", "likelihood-weighting", "gibbs", "importance")
+METHODS = ("auto", *EXACT_METHODS, *SAMPLERS)
+DEFAULT_MEMORY = 2_000_000_000
+MOST_JOINT_CELLS = 2**14
+WORTH_IMPROVING = 100_000  # products; a smaller tree answers in well under a millisecond
+
+
+class Solver:
+    """Plans once and answers many queries. Use it from one thread at a time.
+
+    `memory` is the most, in bytes, that exact inference may allocate. `quick` favours the first answer
+    over later ones: the plan search is short, and a small network does not wait for the compiler.
+    """
+
+    def __init__(self, network: Network, *, memory: float = DEFAULT_MEMORY, quick: bool = False) -> None:
+        if not isinstance(network, Network):
+            raise TypeError(
+                f"Solver takes a Network, such as project.network, not a {type(network).__name__}."
+            )
+        self.memory = memory
+        self._quick = quick
+        self._start_over(network)
+
+    def _start_over(self, network: Network) -> None:
+        self.network = network
+        self._order = network.order  # the plan numbers variables by it
+        self._flawed = {node.id for node in network if not node.distribution.finished}
+        self._planned = self._improved = False
+        self._plan: Plan | None = None
+        self._factors: Factors | None = None
+        self._live: LiveTree | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Solver, (self.network,), {"memory": self.memory, "_quick": self._quick}
+
+    def update(self, network: Network) -> None:
+        """Follow an edit. The plan is kept unless arrows, numbers of states or gates changed."""
+        old = self.network.nodes
+        changed = [node for node_id, node in network.nodes.items() if old.get(node_id) is not node]
+        if len(old) != len(network) or not all(_same_structure(old.get(node.id), node) for node in changed):
+            self._start_over(network)
+            return
+        self.network = network
+        for node in changed:
+            (self._flawed.discard if node.distribution.finished else self._flawed.add)(node.id)
+        if self._live:
+            self._live.follow(network, changed)
+        elif changed:
+            self._factors = None
+
+    def plan(self, cancel: Cancel = NEVER) -> Plan | None:
+        """The plan for the whole network, with its cost; None if that is astronomical."""
+        if not self._planned and self.network:
+            self._factors = Factors(self.network, self._order)
+            self._plan = make_plan(self._factors, quick=self._quick, cancel=cancel)
+            self._planned = True
+        return self._plan
+
+    def improve(self, cancel: Cancel = NEVER) -> None:
+        """Give a `quick` solver the full plan search, for when there is time to spare."""
+        plan = self.plan(cancel)
+        if not self._quick or self._improved or plan is None or plan.products < WORTH_IMPROVING:
+            return
+        factors = Factors(self.network, self._order)
+        better = make_plan(factors, cancel=cancel)
+        if better and better.products < 0.8 * plan.products and better.memory <= self.memory:
+            live = LiveTree(factors, better, self.memory, quick=False)
+            live.query({}, None, cancel)
+            self._plan, self._factors, self._live = better, factors, live
+        self._improved = True
+
+    def query(
+        self,
+        evidence: NamedEvidence | None = None,
+        targets: Iterable[str] | None = None,
+        *,
+        method: str = "auto",
+        samples: int | None = None,
+        seed: int = 0,
+        order: Sequence[str] = (),
+        cancel: Cancel = NEVER,
+        progress: Callable[[Result], None] | None = None,
+    ) -> Result:
+        """The posteriors of `targets`, or of every node, given all of `evidence` and nothing else.
+
+        `order` names the nodes that elimination takes first. Samplers call `progress` with early results.
+        """
+        evidence = evidence or {}
+        ids = None if targets is None else self._ids(targets)
+        if (method == "auto" or method == "junction-tree") and (live := self._live or self.live_tree(cancel)):
+            result = live.query(evidence, ids, cancel)
+        else:
+            ids = list(self.network.nodes) if ids is None else ids
+            findings = resolve(self.network, evidence)
+            if method in SAMPLERS:
+                result = self._sample(findings, ids, method, samples, seed, cancel, progress)
+            else:
+                try:
+                    result = self._solve_exactly(findings, ids, method, self._ids(order), cancel)
+                except pruned.OverBudgetError as reason:
+                    if method != "auto":
+                        raise
+                    result = self._sample(
+                        findings, ids, "importance", samples, seed, cancel, progress, reason
+                    )
+        if self._flawed:
+            result.warnings += self._warnings(resolve(self.network, evidence), ids)
+        return result
+
+    def joint(
+        self, names: Sequence[str], evidence: NamedEvidence | None = None, cancel: Cancel = NEVER
+    ) -> Floats:
+        """The exact joint posterior, with one axis per named node."""
+        nodes = [self.network[name] for name in names]
+        shape = [len(node.states) for node in nodes]
+        if not nodes or len(set(names)) < len(nodes):
+            raise ModelError("A joint posterior needs one or more different nodes.")
+        if math.prod(shape) > MOST_JOINT_CELLS:
+            raise MethodError(f"A joint posterior is limited to {MOST_JOINT_CELLS:,} combinations of states.")
+        findings = resolve(self.network, evidence or {})
+
+        def ask(more: Evidence, wanted: Iterable[str]) -> Result:
+            given = by_name(self.network, {**findings, **more})
+            return self.query(given, wanted, method="junction-tree", cancel=cancel)
+
+        alone = ask({}, names)
+        table = np.zeros(shape)
+        for row in itertools.product(
+            *(np.flatnonzero(alone.vector(node.id)).tolist() for node in nodes[:-1])
+        ):
+            pairs = zip(nodes[:-1], row, strict=True)
+            try:
+                result = ask(
+                    {node.id: narrowed(findings.get(node.id), node, at) for node, at in pairs}, names[-1:]
+                )
+            except ImpossibleEvidenceError:
+                continue
+            table[row] = result.flat * math.exp(result.log_evidence - alone.log_evidence)
+        return table
+
+    def live_tree(self, cancel: Cancel = NEVER) -> LiveTree | None:
+        """The tree over the whole network, if that fits the memory budget."""
+        if self._live is None and (plan := self.plan(cancel)) and plan.memory <= self.memory:
+            factors = self._factors or Factors(self.network, self._order)
+            self._live = LiveTree(factors, plan, self.memory, self._quick)
+        return self._live
+
+    def _ids(self, names: Iterable[str]) -> list[int]:
+        return list(
+            dict.fromkeys([self.network[name].id for name in ([names] if isinstance(names, str) else names)])
+        )
+
+    def _solve_exactly(
+        self, findings: Evidence, targets: list[int], method: str, order: list[int], cancel: Cancel
+    ) -> Result:
+        from bnengine.inference import elimination, enumeration, polytree
+
+        if method == "enumeration":
+            return enumeration.solve(self.network, findings, targets, cancel)
+        if method == "elimination":
+            return elimination.solve(self.network, findings, targets, order, self.memory, cancel)
+        if method == "polytree":
+            return polytree.solve(self.network, findings, targets, self._quick, cancel)
+        if method not in METHODS:
+            raise unknown_name(f"There is no method {method!r}", method, METHODS)
+        return pruned.solve(self.network, findings, targets, self.memory, self._quick, cancel)
+
+    def _sample(
+        self,
+        findings: Evidence,
+        targets: list[int],
+        method: str,
+        samples: int | None,
+        seed: int,
+        cancel: Cancel,
+        progress: Callable[[Result], None] | None,
+        reason: MethodError | None = None,
+    ) -> Result:
+        from bnengine.inference.samplers import run
+
+        try:
+            result = run.solve(self.network, findings, targets, method, samples, seed, cancel, progress)
+        except MethodError:
+            # A sampler cannot tell impossible evidence from rare evidence, but an exact method can.
+            with contextlib.suppress(pruned.OverBudgetError):
+                pruned.solve(self.network, findings, [], self.memory / 10, True, cancel)
+            raise
+        if reason:
+            result.warnings = (f"These posteriors are approximate. {reason}",)
+        return result
+
+    def _warnings(self, findings: Evidence, targets: list[int] | None) -> tuple[str, ...]:
+        flawed = self._flawed - intervened(findings)
+        if targets is not None:
+            flawed &= relevant_nodes(self.network, findings, targets)
+        nodes = map(self.network.nodes.__getitem__, sorted(flawed))
+        return tuple(problem.message for node in nodes for problem in row_problems(node))
+
+
+def narrowed(finding: Finding | None, node: Node, state: int) -> Finding:
+    """The node's finding, if any, together with "it is in this state", which the finding must allow."""
+    if finding is None:
+        return Finding.observed(node.states[state].id)
+    if finding.kind is Kind.INTERVENTION:
+        return finding
+    weights = finding.vector(node) * (np.arange(len(node.states)) == state)
+    return Finding.likelihood({each.id: weight for each, weight in zip(node.states, weights, strict=True)})
+
+
+def _same_structure(old: Node | None, new: Node) -> bool:
+    return (
+        old is not None
+        and old.parents == new.parents
+        and len(old.states) == len(new.states)
+        and isinstance(old.distribution, Gate) == isinstance(new.distribution, Gate)
+    )
