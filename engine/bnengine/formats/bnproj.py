@@ -9,12 +9,10 @@ import numpy as np
 from msgspec import Raw
 
 from bnengine.formats import bnproj_schema as schema
-from bnengine.formats.bnproj_reader import read
 from bnengine.formats.limits import ContentError
+from bnengine.formats.readers.bnproj import read
 from bnengine.formats.source import Source, decode_text
 from bnengine.model import Deterministic, Evidence, Gate, Layout, Network, Node, Project, Table
-
-__all__ = ["decode", "encode", "read"]
 
 _json = msgspec.json.Encoder().encode
 

@@ -1,7 +1,7 @@
 """What a reader has found so far, by name, and the checks that make a project of it."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -129,7 +129,8 @@ class Draft:
 
     def link(self, node: DraftNode, parents: Iterable[str], at: Place) -> None:
         if node.linked:
-            raise self.error(f"{node.name} is given a table twice.", at)
+            self.warn("Where a node is given two tables, the last is used", node.name)
+            node.distribution = None
         node.parents = [self.find(name, at) for name in parents]
         node.shape = (*[len(parent.states) for parent in node.parents], len(node.states))
         node.linked, node.at = True, at
@@ -162,6 +163,15 @@ class Draft:
         outcomes = np.reshape(list(map(index.__getitem__, names)), node.shape[:-1])
         node.distribution = Deterministic(outcomes, len(node.states))
 
+    def fill_first_parent_fastest(self, node: DraftNode, numbers: Floats, at: Place) -> None:
+        """aGrUM writes some formats in this order, against their specifications."""
+        self.check_count(node, numbers.size, self.reserve(node), at)
+        parents = len(node.parents)
+        backwards = numbers.reshape(*node.shape[:-1][::-1], len(node.states))
+        node.distribution = Table(backwards.transpose(*reversed(range(parents)), parents))
+        if parents > 1:
+            self.warn("Rows are read in the order in which aGrUM writes them, the first parent fastest")
+
     def observe(self, node: DraftNode, state: str) -> None:
         if state in node.states:
             self.evidence[node.id] = Finding.observed(node.states.index(state))
@@ -185,7 +195,9 @@ class Draft:
                 self.reserve(node)
         states: dict[tuple[str, ...], tuple[State, ...]] = {}
         try:
-            network = Network([self._node(node, states) for node in drafts], self.name, self.description)
+            network = Network(
+                [self._node(node, states, imported) for node in drafts], self.name, self.description
+            )
         except CycleError as error:
             raise self.error(str(error), drafts[error.cycle[0]].at) from None
         return Project(network, self._layout(drafts, imported), self.evidence, tuple(self.scenarios))
@@ -203,10 +215,10 @@ class Draft:
             self.needs_spreading or (imported and bool(positions)),
         )
 
-    def _node(self, node: DraftNode, known: dict[tuple[str, ...], tuple[State, ...]]) -> Node:
+    def _node(self, node: DraftNode, known: dict[tuple[str, ...], tuple[State, ...]], imported: bool) -> Node:
         states = known.get(node.states) or self._states_of(node, known)
         if node.state_captions:
-            captions: Mapping[int, str] = dict(enumerate(node.state_captions))
+            captions = dict(enumerate(node.state_captions))
             states = tuple([_captioned(state, captions.get(state.id, "")) for state in states])
         try:
             return Node(
@@ -215,7 +227,7 @@ class Draft:
                 states,
                 tuple([parent.id for parent in node.parents]),
                 node.distribution or Table.placeholder(node.shape),
-                node.caption,
+                "" if imported and node.caption == node.name else node.caption,
                 node.description,
                 node.source,
                 tuple(node.intervals),
@@ -232,8 +244,20 @@ class Draft:
             known[names] = make_states(names)
             return known[names]
         self.warn("Blank or repeated state names are made unique", node.name)
-        return make_states(made_unique([name if name.strip() else f"s{at}" for at, name in enumerate(names)]))
+        return make_states(made_unique(state_names(names, (), ())))
 
 
 def _captioned(state: State, caption: str) -> State:
     return State(state.id, state.name, caption) if caption else state
+
+
+def state_names(labels: Sequence[str], intervals: Sequence[float], values: Sequence[float]) -> list[str]:
+    """The labels, with a missing one named after its interval, its value or its index."""
+
+    def made_up(index: int) -> str:
+        if len(intervals) == len(labels) + 1:
+            low, high = intervals[index : index + 2]
+            return f"{low:.12g}" if low == high else f"{low:.12g} to {high:.12g}"
+        return f"{values[index]:.12g}" if len(values) == len(labels) else f"s{index}"
+
+    return [label if label.strip() else made_up(index) for index, label in enumerate(labels)]

@@ -1,6 +1,9 @@
 """Names that are unique, and that another tool's grammar accepts."""
 
+import re
+import unicodedata
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 
 def made_unique(wanted: Sequence[str], taken: Iterable[str] = ()) -> list[str]:
@@ -17,3 +20,32 @@ def made_unique(wanted: Sequence[str], taken: Iterable[str] = ()) -> list[str]:
         used.add(name)
         names.append(name)
     return names
+
+
+_SIGNS = str.maketrans({"<": "lt_", ">": "gt_", "=": "eq_", "+": "_plus_"})
+
+
+class Spelling(NamedTuple):
+    """The names that a format accepts. Any other becomes an identifier, which every format accepts."""
+
+    pattern: str = r"[A-Za-z][A-Za-z0-9_]*"
+    reserved: frozenset[str] = frozenset()  # in lower case
+    longest: int = 10_000
+
+    def accepts(self, name: str) -> bool:
+        fits = len(name) <= self.longest and name.lower() not in self.reserved
+        return fits and re.fullmatch(self.pattern, name) is not None
+
+    def spell(self, names: Sequence[str], prefix: str) -> list[str]:
+        """Unique names, in order. A valid name never changes."""
+        valid = set(filter(self.accepts, names))
+        stems = [self._identifier(name, prefix) for name in names if name not in valid]
+        replacements = iter(made_unique(stems, valid))
+        return [name if name in valid else next(replacements) for name in names]
+
+    def _identifier(self, name: str, prefix: str) -> str:
+        plain = unicodedata.normalize("NFKD", name).translate(_SIGNS).encode("ascii", "ignore").decode()
+        stem = "_".join(re.findall("[A-Za-z0-9]+", plain))
+        if not stem[:1].isalpha() or stem.lower() in self.reserved:
+            stem = f"{prefix}_{stem}" if stem else prefix
+        return stem[: self.longest - 7]  # room for a number

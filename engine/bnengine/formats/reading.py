@@ -60,7 +60,7 @@ def _parse(
                 raise ContentError(_NETA) from None
             raise
         del data
-        draft: Draft = file_format.module.read(Source(text, path, cancel, progress))
+        draft: Draft = file_format.reader.read(Source(text, path, cancel, progress))
         return draft.project(imported=file_format is not NATIVE), file_format, draft
     except ContentError as error:
         where = f", line {error.line}" if error.line else ""

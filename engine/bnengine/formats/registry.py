@@ -16,9 +16,14 @@ class Format(NamedTuple):
     readable: bool = True  # all can be written
 
     @property
-    def module(self) -> ModuleType:
-        """Has `read(source) -> Draft` and `write(export) -> str`, and lists what it keeps in `KEEPS`."""
-        return import_module(f"bnengine.formats.{self.key}")
+    def reader(self) -> ModuleType:
+        """Has `read(source) -> Draft`."""
+        return import_module(f"bnengine.formats.readers.{self.key}")
+
+    @property
+    def writer(self) -> ModuleType:
+        """Of another tool's format. Has `DIALECT`, and `write(export)`, which yields lines."""
+        return import_module(f"bnengine.formats.writers.{self.key}")
 
 
 NATIVE = Format("bneditor project", (".bnproj",), "bnproj")

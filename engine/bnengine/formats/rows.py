@@ -127,14 +127,23 @@ class Rows:
         elif self.default is not None:
             table[:] = self.default
         if len(set(rows)) < len(rows):
-            if len(set(rows)) == 1 < count:
-                raise self.draft.error(f"Every row of {node.name} has the same label.", self.offsets[1])
-            self.draft.warn("Where a row is given twice, the last is used", node.name)
-            last = {row: index for index, row in enumerate(rows)}
-            table[list(last)] = self._values()[list(last.values())]
+            self._fill_repeated(table, rows)
         elif rows:
             table[rows] = self._values()
         return table
+
+    def _fill_repeated(self, table: Floats, rows: list[int]) -> None:
+        values, name = self._values(), self.node.name
+        if len(set(rows)) > 1 or len(rows) != len(table):
+            self.draft.warn("Where a row is given twice, the last is used", name)
+            last = {row: index for index, row in enumerate(rows)}
+            table[list(last)] = values[list(last.values())]
+        elif (values == values[0]).all():
+            self.draft.warn("Rows that all have the same label and numbers fill the whole table", name)
+            table[:] = values
+        else:
+            cause = f"Every row of {name} has the same label, so their order is unknown."
+            raise self.draft.error(cause, self.offsets[1])
 
     def _gate(self) -> Gate:
         """First states are off. The row with every parent off is the leak; each other has one parent on."""

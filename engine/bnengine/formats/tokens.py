@@ -38,7 +38,6 @@ class Syntax:
         return self._runs[stop]
 
     def without_comments(self, text: str) -> str:
-        """Keeps the line breaks of line comments, so that most errors can still be located."""
         if self.opener not in text:
             return text
         if '"' not in text:
@@ -118,6 +117,14 @@ class Scanner:
         self.at, self.end = start, end + 1
         return run
 
+    def family(self) -> list[str]:
+        """The names in "( child | parents )"."""
+        self.expect("(")
+        child, _, parents = self.until(")").partition("|")
+        if len(names := self.syntax.words(child)) != 1:
+            raise self.unexpected(child.strip() or ")", "one node's name")
+        return list(map(unquoted, names + self.syntax.words(parents)))
+
     def skip_block(self) -> None:
         """Passes the brace that closes the one just taken."""
         depth, start = 1, self.at
@@ -128,7 +135,7 @@ class Scanner:
                 raise self.draft.error(TOO_DEEP if token else "This '{' is never closed.", start)
 
 
-def numbers(text: str, draft: Draft, at: Place, separators: str = ",") -> Floats:
+def numbers(text: str, draft: Draft, at: Place, separators: str = ",", most: int = MAX_TABLE_CELLS) -> Floats:
     """Flat. `at` is where the text starts."""
     for separator in separators:
         text = text.replace(separator, " ")
@@ -140,8 +147,8 @@ def numbers(text: str, draft: Draft, at: Place, separators: str = ",") -> Floats
         end = space.end() if space else len(text)
         slabs.append(_slab(text, start, end, draft, at))
         start, count = end, count + slabs[-1].size
-        if count > MAX_TABLE_CELLS:
-            raise draft.error(f"A list holds more than the limit of {MAX_TABLE_CELLS:,} numbers.", at)
+        if count > most:
+            raise draft.error(f"A list holds more than the limit of {most:,} numbers.", at)
     return np.concatenate(slabs)
 
 

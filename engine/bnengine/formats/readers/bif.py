@@ -54,7 +54,7 @@ class _Reader:
         self.draft.name = unquoted(self.scanner.until("{").strip())
         while (token := self.scanner.take()) != "}":
             if token.lower() == "property":
-                apply_property(self.draft, None, self.property())
+                apply_property(self.draft, None, *split_property(self.property()))
             elif token != ";":
                 raise self.scanner.unexpected(token, "'property' or '}'")
 
@@ -82,7 +82,7 @@ class _Reader:
                 raise scanner.unexpected(token, f"'type', 'property' or '}}' in {name}")
         node = self.draft.add(name, states or (), at)
         for text in properties:
-            apply_property(self.draft, node, text)
+            apply_property(self.draft, node, *split_property(text))
 
     def checked_name(self, start: int) -> str:
         """A name with odd characters is either a string, or a sign that a brace is missing."""

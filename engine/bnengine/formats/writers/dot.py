@@ -1,0 +1,40 @@
+"""Graphviz DOT: the drawing, without numbers."""
+
+from collections.abc import Iterator
+
+from bnengine.formats.export import Dialect, Export, Keeps, valid_colour
+from bnengine.formats.names import Spelling
+from bnengine.formats.tokens import quoted
+
+DIALECT = Dialect(
+    Keeps.NAME | Keeps.CAPTIONS | Keeps.POSITIONS | Keeps.COLOURS | Keeps.GROUPS,
+    Spelling(r'[^"\\\x00-\x1f]+'),
+)
+
+
+def write(export: Export) -> Iterator[str]:
+    yield f"digraph {quoted(export.identifier)} {{"
+    yield '  node [shape=box, style="rounded,filled", fillcolor=white];'
+    for each in export.nodes:
+        attributes = [_label(each.caption or each.name)]
+        if each.colour:
+            attributes.append(f'fillcolor="{each.colour}"')
+        if each.position:
+            attributes.append(f'pos="{each.position[0]},{-each.position[1]}"')  # y is up
+        yield f"  {quoted(each.name)} [{', '.join(attributes)}];"
+    for number, group in enumerate(export.layout.groups):
+        yield f"  subgraph cluster_{number} {{\n    {_label(group.title)};"
+        if colour := valid_colour(group.colour):
+            yield f'    color="{colour}";'
+        yield from (
+            f"    {quoted(export.by_id[member].name)};"
+            for member in sorted(group.members & export.by_id.keys())
+        )
+        yield "  }"
+    for each in export.nodes:
+        yield from (f"  {quoted(parent.name)} -> {quoted(each.name)};" for parent in each.parents)
+    yield "}"
+
+
+def _label(text: str) -> str:
+    return f"label={quoted(text.replace('&', '&amp;'))}"  # Graphviz expands entities even in plain labels

@@ -1,0 +1,30 @@
+"""MSR DSC, with rows labelled by state numbers."""
+
+from collections.abc import Iterator
+from itertools import product
+
+from bnengine.formats.export import Dialect, Export, Keeps
+from bnengine.formats.names import Spelling
+from bnengine.formats.tokens import quoted
+
+DIALECT = Dialect(
+    Keeps.NUMBERS | Keeps.NAME | Keeps.CAPTIONS | Keeps.POSITIONS, states=Spelling(r'[^"\\\x00-\x1f]+')
+)
+
+
+def write(export: Export) -> Iterator[str]:
+    yield f"belief network {quoted(export.network.name)}"
+    for each in export.nodes:
+        yield f"node {each.name} {{"
+        yield f"  type : discrete [ {len(each.states)} ] = {{ {', '.join(map(quoted, each.states))} }};"
+        if each.caption:
+            yield f"  name : {quoted(each.caption)};"
+        if each.position:
+            yield f"  position : {each.position};"
+        yield "}"
+    for each in export.nodes:
+        yield f"probability ( {each.family(', ')} ) {{"
+        labels = product(*(map(str, range(len(parent.states))) for parent in each.parents))
+        for label, row in zip(labels, each.rows(", "), strict=True):
+            yield f"  ({', '.join(label)}) : {row};" if label else f"  {row};"
+        yield "}"
