@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test check bench setup pins
+
+run: setup
+	$(BIN)/bneditor $(FILE)
+
+test: setup
+	$(BIN)/python -c "from bnengine.inference.runtime import load_all; load_all()"
+	$(BIN)/pytest -q -n 2
+
+check: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+setup: .venv/installed
+	@sh packaging/qt-libraries.sh
+
+.venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'bneditor needs Python 3.11 or later.')"
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -c constraints.txt -e '.[dev]'
+	@touch $@
+
+# After changing a dependency: pins what a fresh install gives.
+pins:
+	$(PYTHON) -m venv --clear .venv-pins
+	.venv-pins/bin/pip install -q -e '.[dev]'
+	.venv-pins/bin/pip freeze --exclude-editable > constraints.txt
+	rm -rf .venv-pins

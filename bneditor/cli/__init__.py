@@ -1,0 +1,87 @@
+"""The `bneditor` command.
+
+Each subcommand is a module here with `configure(parser)` and `run(arguments)`. Only the chosen one is
+imported, so a query starts about as fast as numpy does, and only those that draw import Qt.
+"""
+
+import argparse
+import gc
+import importlib
+import os
+import sys
+from typing import NoReturn
+
+COMMANDS = {
+    "edit": "Open the window.",
+    "query": "Posteriors, given evidence.",
+    "dsep": "Whether two nodes are d-separated, and the paths between them.",
+    "info": "The size of a network, and its problems.",
+    "convert": "Write a network in another format, saying what that format cannot hold.",
+    "render": "Draw a network with its posteriors. No display is needed.",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}. See {self.prog} --help.\n")
+
+
+def main() -> NoReturn:
+    if getattr(sys, "frozen", False):
+        import multiprocessing
+
+        multiprocessing.freeze_support()
+    # Nothing here uses BLAS; starting its threads, and collecting during imports, only delay the answer.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)
+    try:
+        status = run(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 1
+    except KeyboardInterrupt:
+        status = 130
+    gc.freeze()
+    sys.exit(status)
+
+
+def run(words: list[str]) -> int:
+    from bneditor.cli.output import plain
+    from bnengine.errors import BnError, unknown_name
+
+    try:
+        if words and words[0].startswith("-"):
+            return _run_option(words)
+        if words and words[0] in COMMANDS:
+            name, *words = words
+        elif len(words) > 1:
+            raise unknown_name(f"There is no command {words[0]!r}", words[0], COMMANDS)
+        else:
+            name = "edit"
+        command = importlib.import_module(f"{__name__}.{name}")
+        parser = Parser(f"bneditor {name}", description=COMMANDS[name])
+        command.configure(parser)
+        return int(command.run(parser.parse_args(words)) or 0)
+    except BnError as error:
+        print(f"bneditor: {plain(str(error))}", file=sys.stderr)
+        return 2
+
+
+def _run_option(words: list[str]) -> int:
+    from bnengine.version import __version__
+
+    parser = Parser(
+        "bneditor",
+        usage="bneditor [FILE]\n       bneditor COMMAND ...",
+        description="An editor for Bayesian networks. Without a command, it opens the window.",
+        epilog="commands:\n" + "\n".join(f"  {name:10}{purpose}" for name, purpose in COMMANDS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"bneditor {__version__}")
+    parser.add_argument("--self-test", action="store_true", help="open, infer and paint, then exit")
+    if not parser.parse_args(words).self_test:
+        parser.error("give a file or a command")
+    from bneditor import selftest
+
+    return selftest.run()

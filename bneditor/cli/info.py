@@ -1,0 +1,38 @@
+"""`bneditor info`."""
+
+from argparse import ArgumentParser, Namespace
+
+from bneditor.cli import options
+from bneditor.cli.output import print_json, print_lines, print_table, warn
+from bnengine import read
+from bnengine.graph.structure import loop_in
+from bnengine.model.problems import problems
+from bnengine.wording import big_number
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_file(parser)
+    options.add_json(parser)
+
+
+def run(arguments: Namespace) -> None:
+    loaded = read(arguments.file, encoding=arguments.encoding)
+    network = loaded.project.network
+    found = [problem.message for problem in problems(network)]
+    if arguments.json:
+        counts = {"nodes": len(network), "arcs": len(network.arrows), "parameters": network.parameters}
+        print_json({**counts, "problems": found, "warnings": loaded.warnings})
+        return
+    numbers = f"{network.parameters:,}, where the full joint needs {big_number(network.joint_parameters)}"
+    rows = [
+        ["Format", loaded.format.name],
+        ["Nodes", f"{len(network):,}"],
+        ["Arrows", f"{len(network.arrows):,}"],
+        ["Numbers", numbers],
+        ["Polytree", "no" if loop_in(network) else "yes"],
+        ["Problems", f"{len(found):,}" if found else "none"],
+    ]
+    print_table(rows, "<<")
+    if found:
+        print_lines(f"  {message}" for message in found)
+    warn(loaded.warnings)
