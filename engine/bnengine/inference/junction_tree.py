@@ -101,7 +101,7 @@ class JunctionTree:
 
         # A posterior is one more join, of its host's two messages, into a tensor over that variable.
         tree_joins = tensors - 2 * count
-        joins = self._joins = np.zeros((tree_joins + count, 8), np.int64)
+        joins = self._joins = np.zeros((tree_joins + count, wiring.COLUMNS), np.int64)
         joins[:tree_joins, :2] = plan.links[: tree.RIGHT + 1, 2 * count :].T
         joins[tree_joins:, :2] = plan.hosts[:, None]
         joins[:, 2] = np.arange(2 * count, tensors + count)
@@ -109,7 +109,7 @@ class JunctionTree:
         widths = np.concatenate([plan.links[tree.WIDTH], plan.links[tree.WIDTH, count : 2 * count]])
         marks = np.zeros(self._offsets[-1], np.uint8)
         marks[: len(self._pattern)] = self._pattern
-        stored = np.zeros(tensors + count, np.int64)
+        stored = self._offsets[1:] - self._offsets[:-1]
         self._wires = wiring.wire.pick(self._plain, cancel)(
             self._sizes,
             scopes,

@@ -16,7 +16,7 @@ PLAIN_VARIABLES = 250  # planning this many without the compiler takes about 0.1
 HOPELESS = 1e15  # clique entries
 
 # A search spends about as long as this many propagations would, within these limits of effort.
-SEARCH_PROPAGATIONS = 3
+SEARCH_PROPAGATIONS = 1.5
 MOST_EFFORT = 2e8
 
 

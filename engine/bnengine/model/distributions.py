@@ -22,6 +22,7 @@ Bools = NDArray[np.bool_]
 MAX_TABLE_CELLS = 2**24
 MAX_TABLE_PARENTS = 60  # numpy allows 64 axes
 ROW_TOLERANCE = 1e-3
+_SLACK = ROW_TOLERANCE + 1e-12  # so that rounding never counts against a row
 
 
 def check_table_size(shape: Sequence[int], owner: str = "The table") -> None:
@@ -65,8 +66,7 @@ class Table:
     @cached_property
     def row_sums(self) -> Floats:
         """One sum per parent configuration, flat, with the last parent fastest."""
-        with np.errstate(all="ignore"):
-            sums: Floats = np.add.reduce(self.weights.reshape(-1, self.shape[-1]), 1)
+        sums: Floats = np.einsum("rs->r", self.weights.reshape(-1, self.weights.shape[-1]))
         return sums
 
     @cached_property
@@ -76,12 +76,15 @@ class Table:
 
     @cached_property
     def unfinished_rows(self) -> Bools:
-        return np.logical_and(~self.placeholder_rows, np.abs(self.row_sums - 1) > ROW_TOLERANCE + 1e-12)
+        return np.logical_and(~self.placeholder_rows, np.abs(self.row_sums - 1) > _SLACK)
 
     @cached_property
     def finished(self) -> bool:
         """Whether every row is a distribution, to within the tolerance."""
-        return bool(self.weights.min() >= 0 and np.abs(self.row_sums - 1).max() <= ROW_TOLERANCE + 1e-12)
+        cells, sums = self.weights.ravel(), self.row_sums
+        # Several times quicker than min and max on a small table. argmin also finds a NaN.
+        low, high = sums.item(sums.argmin()), sums.item(sums.argmax())
+        return bool(cells.item(cells.argmin()) >= 0 and 1 - low <= _SLACK and high - 1 <= _SLACK)
 
     @cached_property
     def probabilities(self) -> Floats:

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from bnengine.inference.kernels.wiring import END, INNER, OUTER, PRODUCTS, Bytes, Wires
+from bnengine.inference.kernels.wiring import FORM, LISTS, MATRIX, PRODUCTS, Bytes, Wires
 from bnengine.inference.runtime import helper, kernel
 from bnengine.model.distributions import Floats, Ints
 
@@ -21,6 +21,7 @@ START, STOP, STALE, WANTED = range(4)
 LOW, HIGH, LOG_SCALE = range(3)
 DONE, IMPOSSIBLE, OUT_OF_RANGE, NEW_ENTRY, STOPPED = range(5)
 SAFE = 1e300
+TILE = 128  # columns
 
 
 @helper
@@ -44,22 +45,68 @@ def _centre(values: Floats, slots: Ints, ranges: Floats, slot: int) -> None:
 
 
 @helper
+def _log_add(a: float, b: float) -> float:
+    return a if b == -math.inf else max(a, b) + math.log1p(math.exp(-abs(a - b)))
+
+
+@helper
 def _multiply(values: Floats, slots: Ints, wires: Wires, step: Ints, join: Ints, logs: bool) -> None:
-    outs = wires[step[OUT_ROLE], join[INNER] : join[END]]
-    firsts = wires[step[FIRST_ROLE], join[INNER] : join[END]]
-    seconds = wires[step[SECOND_ROLE], join[INNER] : join[END]]
-    for i in range(join[OUTER], join[INNER]):
-        out = values[slots[step[OUT], START] + np.int64(wires[step[OUT_ROLE], i]) :]
-        first = values[slots[step[FIRST], START] + np.int64(wires[step[FIRST_ROLE], i]) :]
-        second = values[slots[step[SECOND], START] + np.int64(wires[step[SECOND_ROLE], i]) :]
+    outs = wires[step[OUT_ROLE], join[LISTS + 1] : join[LISTS + 2]]
+    firsts = wires[step[FIRST_ROLE], join[LISTS + 1] : join[LISTS + 2]]
+    seconds = wires[step[SECOND_ROLE], join[LISTS + 1] : join[LISTS + 2]]
+    part, nothing = values[slots[step[OUT], START] : slots[step[OUT], STOP]], -math.inf if logs else 0.0
+    for i in range(len(part)):
+        part[i] = nothing
+    for i in range(join[LISTS], join[LISTS + 1]):
+        out = part[wires[step[OUT_ROLE], i] :]
+        first = values[slots[step[FIRST], START] + wires[step[FIRST_ROLE], i] :]
+        second = values[slots[step[SECOND], START] + wires[step[SECOND_ROLE], i] :]
         if logs:
             for j in range(len(outs)):
-                term, so_far = first[firsts[j]] + second[seconds[j]], out[outs[j]]
-                if term > -math.inf:
-                    out[outs[j]] = max(term, so_far) + math.log1p(math.exp(-abs(term - so_far)))
+                out[outs[j]] = _log_add(out[outs[j]], first[firsts[j]] + second[seconds[j]])
         else:
             for j in range(len(outs)):
                 out[outs[j]] += first[firsts[j]] * second[seconds[j]]
+
+
+@helper
+def _multiply_matrices(values: Floats, slots: Ints, wires: Wires, step: Ints, join: Ints, logs: bool) -> None:
+    """out[row, column] = Σ a[row, k] × b[k, column]. A tile of b is copied into contiguous rows, so that
+    the innermost loop runs on the processor's vector units."""
+    bounds = join[LISTS + 1 :]  # list r holds the variables that the tensor in role r lacks
+    out_role, a_role, b_role, a_slot, b_slot = step[OUT_ROLE], step[FIRST_ROLE], step[SECOND_ROLE], step[FIRST], step[SECOND]
+    if bounds[a_role + 1] - bounds[a_role] < bounds[b_role + 1] - bounds[b_role]:
+        a_role, b_role, a_slot, b_slot = b_role, a_role, b_slot, a_slot
+    a_sums = wires[a_role, bounds[out_role] : bounds[out_role + 1]]
+    b_sums = wires[b_role, bounds[out_role] : bounds[out_role + 1]]
+    depth, width = len(a_sums), min(TILE, (bounds[a_role + 1] - bounds[a_role] + 7) & -8)
+    tile, total = np.zeros(((depth + 3) & -4, width)), np.zeros(width)
+    for batch in range(join[LISTS], bounds[0]):
+        for column in range(bounds[a_role], bounds[a_role + 1], width):
+            last = min(column + width, bounds[a_role + 1])
+            b_columns, out_columns = wires[b_role, column:last], wires[out_role, column:last]
+            for k in range(depth):
+                b = values[slots[b_slot, START] + wires[b_role, batch] + b_sums[k] :]
+                for j in range(len(b_columns)):
+                    tile[k, j] = b[b_columns[j]]
+            for row in range(bounds[b_role], bounds[b_role + 1]):
+                a = values[slots[a_slot, START] + wires[a_role, batch] + wires[a_role, row] :]
+                for j in range(width):
+                    total[j] = -math.inf if logs else 0.0
+                for k in range(depth if logs else 0):
+                    for j in range(width):
+                        total[j] = _log_add(total[j], a[a_sums[k]] + tile[k, j])
+                for k in range(0, 0 if logs else depth, 4):
+                    # Past the end, any finite value will do: the tile's extra rows are zero.
+                    p, q = a[a_sums[k]], a[a_sums[min(k + 1, depth - 1)]]
+                    r, s = a[a_sums[min(k + 2, depth - 1)]], a[a_sums[min(k + 3, depth - 1)]]
+                    if p + q + r + s > 0:
+                        t, u, v, w = tile[k], tile[k + 1], tile[k + 2], tile[k + 3]
+                        for j in range(width):
+                            total[j] += (p * t[j] + q * u[j]) + (r * v[j] + s * w[j])
+                out = values[slots[step[OUT], START] + wires[out_role, batch] + wires[out_role, row] :]
+                for j in range(len(out_columns)):
+                    out[out_columns[j]] = total[j]
 
 
 @kernel(
@@ -130,10 +177,10 @@ def sweep(
                 _centre(values, slots, ranges, first)
                 _centre(values, slots, ranges, second)
             log_scale = ranges[first, LOG_SCALE] + ranges[second, LOG_SCALE]
-            part, nothing = values[slots[out, START] : slots[out, STOP]], -math.inf if logs else 0.0
-            for i in range(len(part)):
-                part[i] = nothing
-            _multiply(values, slots, wires, steps[index], join, logs)
+            if join[FORM] == MATRIX:
+                _multiply_matrices(values, slots, wires, steps[index], join, logs)
+            else:
+                _multiply(values, slots, wires, steps[index], join, logs)
         ranges[out, LOW], ranges[out, HIGH], ranges[out, LOG_SCALE] = low, high, log_scale
         slots[out, STALE] = slots[out, WANTED] = 0
 

@@ -1,8 +1,13 @@
-"""Turns each join of a tree into lists of wires: the index triples (left, right, out) that it multiplies.
+"""Turns each join of a tree into wires: the index triples (left, right, out) that it multiplies.
 
-A dense join keeps two short lists, outer and inner, whose pairwise sums are its triples. A sparse join
-lists the triples that can be non-zero under some evidence. A tensor that only sparse joins touch
-stores only those entries (zero compression, Jensen and Andersen 1990).
+A join is stored in the cheapest of three forms, each a few lists whose sums, one item from each, are
+its triples:
+
+- SPARSE lists the triples that can be non-zero under some evidence. A tensor that only sparse joins
+  touch stores only those entries (zero compression, Jensen and Andersen 1990).
+- BLOCKED has an outer list, and an inner one that fits the first-level cache.
+- MATRIX is a batch of matrix products: a list for the variables in all three tensors, and one for
+  those missing from each.
 """
 
 import numpy as np
@@ -14,43 +19,79 @@ from bnengine.model.distributions import Ints
 Bytes = NDArray[np.uint8]
 Wires = NDArray[np.uint32]
 
-# Columns of `joins`. The first three are tensors.
-OUTER, INNER, END, PRODUCTS, SPARSE = range(3, 8)
-BLOCK = 1024  # the longest inner list; three of them stay in the first-level cache
-SPARSE_BELOW = 0.7  # of a join's triples
+# Columns of `joins`, after its three tensors. Five bounds from LISTS delimit its four lists of wires.
+FORM, PRODUCTS, LISTS, COLUMNS = 3, 4, 5, 10
+SPARSE, BLOCKED, MATRIX = range(3)
+BLOCK = 1024
 POSSIBLE, LIVE = 1, 2  # marks on entries: can be non-zero; and can also affect the result
+
+# Measured times, relative to one triple of a blocked join.
+SPARSE_TRIPLE, MATRIX_TRIPLE, MATRIX_ROW, MATRIX_ENTRY = 1.3, 0.15, 6.0, 1.5
 
 
 @helper
-def _dense_lists(sizes: Ints, scopes: Ints, widths: Ints, join: Ints) -> tuple[Ints, int]:
-    """(3, outer + inner) offsets and the length of the outer list."""
-    axes = np.zeros((widths[join[0]] + widths[join[1]] + 1, 4), np.int64)  # three strides, then variable
+def _lists(sizes: Ints, scopes: Ints, widths: Ints, join: Ints, form: int) -> tuple[Ints, Ints]:
+    """(offsets, with a row for each tensor; the five bounds of the lists in them)."""
+    axes = np.zeros((widths[join[0]] + widths[join[1]], 5), np.int64)  # three strides, variable, list
     count = 0
-    largest = 0 if widths[join[0]] >= widths[join[1]] else 1
-    for role in (largest, 1 - largest, 2):
-        stride = 1
+    larger = 0 if widths[join[0]] >= widths[join[1]] else 1
+    for role in (larger, 1 - larger, 2):
+        stride, scope = 1, scopes[join[role]]
         for i in range(widths[join[role]] - 1, -1, -1):
-            variable, at = scopes[join[role], i], 0
+            variable, at = scope[i], 0
             while at < count and axes[at, 3] != variable:
                 at += 1
             count = max(count, at + 1)
             axes[at, 3], axes[at, role] = variable, stride
             stride *= sizes[variable]
-    split, inner, outer = 0, 1, 1
+    lengths, bounds = np.ones(4, np.int64), np.zeros(5, np.int64)
     for at in range(count):
-        if split == at and (inner * sizes[axes[at, 3]] <= BLOCK or inner < 16):
-            split, inner = at + 1, inner * sizes[axes[at, 3]]
-        else:
-            outer *= sizes[axes[at, 3]]
-    lists = np.zeros((3, outer + inner), np.int64)
-    for first, low, high in ((outer - outer, split, count), (outer, split - split, split)):
-        length = 1
-        for at in range(low, high):
+        size, chosen = sizes[axes[at, 3]], 0
+        if form == MATRIX:
             for role in range(3):
-                for i in range(first + length, first + length * sizes[axes[at, 3]]):
-                    lists[role, i] = lists[role, i - length] + axes[at, role]
-            length *= sizes[axes[at, 3]]
-    return lists, outer
+                chosen = chosen if axes[at, role] else role + 1
+        elif lengths[0] == 1 and (lengths[1] * size <= BLOCK or lengths[1] < 16):
+            chosen = 1
+        axes[at, 4] = chosen
+        lengths[chosen] *= size
+    for chosen in range(4):
+        bounds[chosen + 1], lengths[chosen] = bounds[chosen] + lengths[chosen], 1
+    lists = np.zeros((3, bounds[4]), np.int64)
+    for at in range(count):
+        first, length, size = bounds[axes[at, 4]], lengths[axes[at, 4]], sizes[axes[at, 3]]
+        for role in range(3):
+            row, stride = lists[role], axes[at, role]
+            for i in range(first, first + length * (size - 1)):
+                row[i + length] = row[i] + stride
+        lengths[axes[at, 4]] *= size
+    return lists, bounds
+
+
+@helper
+def _visit(lists: Ints, outer: int, starts: Ints, marks: Bytes, needs: int, spreads: int, wires: Wires) -> int:
+    """Goes through a blocked join's triples whose left and right both have the mark `needs`.
+
+    To spread POSSIBLE, marks their outs. Otherwise counts those with a live out, and makes their left
+    and right live too or, to spread nothing, writes them into `wires`.
+    """
+    found = 0
+    xs, ys, zs = lists[0, outer:-2], lists[1, outer:-2], lists[2, outer:-2]
+    for i in range(outer):
+        left, right = marks[starts[0] + lists[0, i] :], marks[starts[1] + lists[1, i] :]
+        out = marks[starts[2] + lists[2, i] :]
+        for j in range(len(xs)):
+            x, y, z = np.uint64(xs[j]), np.uint64(ys[j]), np.uint64(zs[j])
+            if left[x] & right[y] & needs:
+                if spreads == POSSIBLE:
+                    out[z] = POSSIBLE
+                elif out[z] & LIVE:
+                    if spreads == LIVE:
+                        left[x] = right[y] = LIVE | POSSIBLE
+                    else:
+                        for role in range(3):
+                            wires[role, found] = lists[role, i] + lists[role, outer + j]
+                    found += 1
+    return found
 
 
 @kernel("i8[::1], i8[:, ::1], i8[::1], i8[:, ::1], i8, i8[::1], u1[::1], i8, i8[::1], i8[::1]")
@@ -66,102 +107,89 @@ def wire(
     stored: Ints,
     stop: Ints,
 ) -> Wires:
-    """Returns the wires, (3, n). Fills the last five columns of `joins`, and `stored`, each tensor's
-    length in memory. Joins from `tree_joins` on read a posterior. `marks` has a byte per dense entry
-    from `offsets`, given as POSSIBLE for the non-zero entries of tables and likelihoods."""
-    tensors = len(offsets) - 1
-    gaps, dense = np.zeros(tensors, np.int64), np.zeros(tensors, np.int64)
-    sources = joins[0, 2]
-    for tensor in range(sources):
-        dense[tensor] = 1
-        for i in range(offsets[tensor], offsets[tensor + 1]):
-            gaps[tensor] |= marks[i] == 0
+    """Returns the wires, (3, n), and completes `joins`; those from `tree_joins` on read a posterior.
 
-    # Three passes: up the tree, down it, and over the read-outs. A join with no gaps is skipped.
+    `stored` comes with each tensor's entries and leaves with its length in memory. `marks` has a byte
+    for each entry, from `offsets`, and comes with the non-zero cells of the sources marked POSSIBLE.
+    """
+    gaps, whole = np.zeros(len(stored), np.int64), np.zeros(len(stored), np.int64)
+    starts, wires = np.zeros(3, np.int64), np.zeros((3, 0), np.uint32)
+    for tensor in range(joins[0, 2]):
+        whole[tensor] = 1
+        for i in range(offsets[tensor], offsets[tensor + 1]):
+            if not marks[i]:
+                gaps[tensor] = 1
+                break
+
+    # Three passes: up the tree, down it, and over the read-outs.
+    layouts = [_lists(sizes, scopes, widths, joins[index], BLOCKED) for index in range(len(joins))]
     length = 0
-    for visit in range(tree_joins + len(joins)):
-        rising = visit < tree_joins
-        index = (
-            visit
-            if rising
-            else (2 * tree_joins - 1 - visit if visit < 2 * tree_joins else visit - tree_joins)
-        )
-        join = joins[index]
-        a, b, c = offsets[join[0]], offsets[join[1]], offsets[join[2]]
-        lists, outer = _dense_lists(sizes, scopes, widths, join)
-        inner = lists.shape[1] - outer
-        found = outer * inner
+    for turn in range(tree_joins + len(joins)):
+        rising, reading = turn < tree_joins, turn >= 2 * tree_joins
+        index = turn if rising else (turn - tree_joins if reading else 2 * tree_joins - 1 - turn)
+        join, (lists, bounds) = joins[index], layouts[index]
+        left, right, out = join[0], join[1], join[2]
+        found = products = bounds[1] * (bounds[2] - bounds[1])
+        mark = POSSIBLE if rising else LIVE
         if stop[0]:
-            return np.zeros((3, 0), np.uint32)
-        if not rising and (widths[join[2]] == 0 or index >= tree_joins):
-            for i in range(c, offsets[join[2] + 1]):
-                marks[i] = LIVE | POSSIBLE
-        if not (gaps[join[0]] or gaps[join[1]] or gaps[join[2]]):
-            for role in range(3):
-                for i in range(offsets[join[role]], offsets[join[role] + 1]):
-                    marks[i] |= POSSIBLE if rising else LIVE
+            return wires
+        if not rising and (reading or not widths[out]):
+            marks[offsets[out] : offsets[out + 1]], whole[out] = LIVE | POSSIBLE, 1
+        incomplete = gaps[left] or gaps[right] or gaps[out]
+        if incomplete:
+            starts[0], starts[1], starts[2] = offsets[left], offsets[right], offsets[out]
+            found = _visit(lists, bounds[1], starts, marks, LIVE if reading else POSSIBLE, mark, wires[:, 0:])
+        for tensor in (out, out) if rising else (left, right):
+            part = marks[offsets[tensor] : offsets[tensor + 1]]
+            if not incomplete:
+                part[:] = mark | POSSIBLE
+            elif not gaps[tensor]:
+                gaps[tensor] = part.min() < mark
+        if rising:
+            continue
+
+        form, price = BLOCKED, float(products)
+        if products > BLOCK:
+            matrix = _lists(sizes, scopes, widths, join, MATRIX)
+            m, n, k = matrix[1][2] - matrix[1][1], matrix[1][3] - matrix[1][2], matrix[1][4] - matrix[1][3]
+            middle = max(min(m, n), min(max(m, n), k))  # the shortest row that a message will have
+            entries = stored[left] + stored[right] + stored[out]
+            matrix_price = products * (MATRIX_TRIPLE + MATRIX_ROW / middle) + entries * MATRIX_ENTRY
+            if matrix_price < price:
+                form, price = MATRIX, matrix_price
+                if SPARSE_TRIPLE * found >= price or length + found >= most_wires:
+                    lists, bounds = layouts[index] = matrix
+        if SPARSE_TRIPLE * found < price and length + found < most_wires:
+            form = SPARSE
         else:
-            found = 0
-            needs = LIVE if index >= tree_joins else POSSIBLE
-            for i in range(outer):
-                left, right, out = (
-                    marks[a + lists[0, i] :],
-                    marks[b + lists[1, i] :],
-                    marks[c + lists[2, i] :],
-                )
-                for j in range(outer, outer + inner):
-                    x, y, z = np.uint64(lists[0, j]), np.uint64(lists[1, j]), np.uint64(lists[2, j])
-                    if left[x] & right[y] & needs:
-                        if rising:
-                            out[z] = POSSIBLE
-                        elif out[z] & LIVE:
-                            left[x] = right[y] = LIVE | POSSIBLE
-                            found += 1
-            for role in range(2 if rising else 0, 3 if rising else 2):
-                for i in range(offsets[join[role]], offsets[join[role] + 1]):
-                    gaps[join[role]] |= marks[i] < (POSSIBLE if rising else LIVE)
-        if not rising:
-            sparse = found < SPARSE_BELOW * outer * inner and length + found < most_wires
-            join[SPARSE], join[PRODUCTS] = sparse, found if sparse else outer * inner
-            join[OUTER], join[INNER] = length, length + (1 if sparse else outer)
-            length = join[END] = join[INNER] + (found if sparse else inner)
-            for role in range(3):
-                dense[join[role]] |= not sparse or (
-                    role == 2 and (index >= tree_joins or not widths[join[2]])
-                )
+            whole[left] = whole[right] = whole[out] = 1
+        join[FORM], join[PRODUCTS], join[LISTS] = form, found if form == SPARSE else products, length
+        for side in range(1, 5):
+            join[LISTS + side] = length + (bounds[side] if form != SPARSE else 1 + found * (side > 1))
+        length = join[LISTS + 4]
 
     wires = np.zeros((3, length), np.uint32)
     for index in range(len(joins)):
-        join = joins[index]
+        join, (lists, bounds) = joins[index], layouts[index]
         if stop[0]:
             break
-        lists, outer = _dense_lists(sizes, scopes, widths, join)
-        if not join[SPARSE]:
+        if join[FORM] != SPARSE:
             for role in range(3):
-                stored[join[role]] = offsets[join[role] + 1] - offsets[join[role]]
-                for i in range(lists.shape[1]):
-                    wires[role, join[OUTER] + i] = lists[role, i]
+                row, offsets_of_role = wires[role, join[LISTS] :], lists[role]
+                for i in range(bounds[4]):
+                    row[i] = offsets_of_role[i]
             continue
-        at = join[INNER]
-        for i in range(outer):
-            left = marks[offsets[join[0]] + lists[0, i] :]
-            right = marks[offsets[join[1]] + lists[1, i] :]
-            out = marks[offsets[join[2]] + lists[2, i] :]
-            for j in range(outer, lists.shape[1]):
-                x, y, z = np.uint64(lists[0, j]), np.uint64(lists[1, j]), np.uint64(lists[2, j])
-                if left[x] & right[y] & out[z] & LIVE:
-                    for role in range(3):
-                        wires[role, at] = lists[role, i] + lists[role, j]
-                    at += 1
+        own = wires[:, join[LISTS + 1] : join[LISTS + 2]]
+        starts[0], starts[1], starts[2] = offsets[join[0]], offsets[join[1]], offsets[join[2]]
+        _visit(lists, bounds[1], starts, marks, LIVE, 0, own)
         for role in range(3):
             tensor = join[role]
-            stored[tensor] = offsets[tensor + 1] - offsets[tensor]
-            if not dense[tensor]:
-                places, kept = np.zeros((1, stored[tensor]), np.uint32), 0
-                for i in range(stored[tensor]):
+            if not whole[tensor]:
+                places, kept = np.zeros((1, offsets[tensor + 1] - offsets[tensor]), np.uint32), 0
+                for i in range(places.shape[1]):
                     places[0, i] = kept
                     kept += marks[offsets[tensor] + i] >= LIVE
                 stored[tensor] = kept
-                for i in range(join[INNER], join[END]):
-                    wires[role, i] = places[0, wires[role, i]]
+                for i in range(own.shape[1]):
+                    own[role, i] = places[0, own[role, i]]
     return wires
