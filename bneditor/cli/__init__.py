@@ -18,6 +18,22 @@ COMMANDS = {
     "info": "The size of a network, and its problems.",
     "convert": "Write a network in another format, saying what that format cannot hold.",
     "render": "Draw a network with its posteriors. No display is needed.",
+    "why": "Which findings moved a posterior, by how much and along which paths.",
+    "steps": "The working of enumeration or variable elimination, as Markdown or LaTeX.",
+    "rebuild": "The same distribution as a network in another variable order.",
+    "map": "The most probable states, given evidence.",
+    "rank": "What to observe next, by what it would tell about a target.",
+    "tornado": "Which numbers a posterior depends on most.",
+    "influence": "How strongly each arrow acts.",
+    "scenarios": "Posteriors under each saved scenario, side by side.",
+    "check": "Run the checks saved in a model.",
+    "report": "Write an HTML or PDF report.",
+    "tables": "Write the probability tables as CSV or xlsx.",
+    "predict": "Posteriors for every row of a case table.",
+    "sample": "Generate cases from a network.",
+    "fit": "Learn a network's tables from cases.",
+    "learn": "Learn a new network, arrows too, from cases.",
+    "validate": "Test a network's predictions on cases that it has not seen.",
 }
 
 
@@ -75,7 +91,7 @@ def _run_option(words: list[str]) -> int:
         "bneditor",
         usage="bneditor [FILE]\n       bneditor COMMAND ...",
         description="An editor for Bayesian networks. Without a command, it opens the window.",
-        epilog="commands:\n" + "\n".join(f"  {name:10}{purpose}" for name, purpose in COMMANDS.items()),
+        epilog="commands:\n" + "\n".join(f"  {name:11}{purpose}" for name, purpose in COMMANDS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"bneditor {__version__}")
