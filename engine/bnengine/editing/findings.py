@@ -1,0 +1,45 @@
+"""Setting evidence, and keeping it valid when the network changes."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from bnengine.model import Evidence, Finding, Kind, Network, Project
+
+
+def set_finding(project: Project, node_id: int, finding: Finding | None) -> Project:
+    if project.evidence.get(node_id) == finding:
+        return project
+    evidence = {key: value for key, value in project.evidence.items() if key != node_id}
+    return replace(project, evidence=evidence | ({node_id: finding} if finding else {}))
+
+
+def toggle(project: Project, node_id: int, state_id: int, kind: Kind = Kind.OBSERVED) -> Project:
+    """Observe, force or rule out a state; the same again takes it back."""
+    present = project.evidence.get(node_id)
+    if kind is Kind.RULED_OUT:
+        out = {key for key, _ in present.weights} if present and present.kind is kind else set()
+        out ^= {state_id}
+        return set_finding(project, node_id, Finding.ruled_out(out) if out else None)
+    finding = Finding(kind, ((state_id, 1.0),))
+    return set_finding(project, node_id, None if finding == present else finding)
+
+
+def clear(project: Project) -> Project:
+    return replace(project, evidence={}) if project.evidence else project
+
+
+def valid_part(evidence: Evidence, network: Network) -> Evidence:
+    """Without the findings, and the weights, on nodes and states that are gone."""
+    kept = {}
+    for node_id, finding in evidence.items():
+        if node := network.nodes.get(node_id):
+            states = {state.id for state in node.states}
+            if weights := tuple(pair for pair in finding.weights if pair[0] in states):
+                kept[node_id] = Finding(finding.kind, weights)
+    return evidence if kept == evidence else kept
+
+
+def map_evidence(project: Project, change: Callable[[Evidence], Evidence]) -> Project:
+    """Apply a change to the current evidence and to every scenario's."""
+    scenarios = tuple(replace(each, evidence=change(each.evidence)) for each in project.scenarios)
+    return replace(project, evidence=change(project.evidence), scenarios=scenarios)

@@ -1,0 +1,241 @@
+"""Changing a node's states, and carrying its numbers, its children's and the evidence along.
+
+Every such edit is a list of new states, each made from some of the old ones.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from bnengine.cancel import NEVER, Cancel
+from bnengine.editing import findings, gates
+from bnengine.editing.nodes import put, unique_name, update
+from bnengine.editing.weighting import average, prior_joint
+from bnengine.errors import ModelError
+from bnengine.model import (
+    Cause,
+    Deterministic,
+    Distribution,
+    Evidence,
+    Finding,
+    Gate,
+    Kind,
+    Network,
+    Node,
+    Project,
+    State,
+    Table,
+)
+from bnengine.model.distributions import MAX_TABLE_CELLS, Floats, check_table_size
+
+
+class Made(NamedTuple):
+    state: State
+    sources: tuple[int, ...]  # indices of old states: none when new, several when merged
+
+
+def _unchanged(node: Node) -> list[Made]:
+    return [Made(state, (at,)) for at, state in enumerate(node.states)]
+
+
+def _fresh(node: Node, name: str) -> State:
+    return State(max(state.id for state in node.states) + 1, unique_name(name.strip(), node.state_names))
+
+
+def rename_state(project: Project, node_id: int, at: int, label: str) -> Project:
+    """Changes the caption if there is one, else the name."""
+    states = list(project.network.nodes[node_id].states)
+    old, label = states[at], label.strip()
+    states[at] = old._replace(caption=label) if old.caption else old._replace(name=label)
+    return update(project, node_id, states=tuple(states))
+
+
+def reorder_states(project: Project, node_id: int, order: Sequence[int]) -> Project:
+    plan = _unchanged(project.network.nodes[node_id])
+    return project if list(order) == sorted(order) else _restate(project, node_id, [plan[at] for at in order])
+
+
+def add_state(project: Project, node_id: int, name: str) -> Project:
+    """It starts at probability zero, so no posterior changes. Its rows in the children are placeholders."""
+    node = project.network.nodes[node_id]
+    return _restate(project, node_id, [*_unchanged(node), Made(_fresh(node, name), ())])
+
+
+def remove_states(project: Project, node_id: int, gone: Collection[int]) -> Project:
+    """The other states share their probability in proportion."""
+    node = project.network.nodes[node_id]
+    plan = [made for at, made in enumerate(_unchanged(node)) if at not in gone]
+    if not plan:
+        raise ModelError(f"{node.label} needs at least one state.")
+    return _restate(project, node_id, plan)
+
+
+def merge_states(project: Project, node_id: int, merged: Collection[int], cancel: Cancel = NEVER) -> Project:
+    """Probabilities add up, and the children's rows are averaged so that each child keeps its prior."""
+    node, sources = project.network.nodes[node_id], tuple(sorted(merged))
+    name = unique_name(" or ".join(node.states[at].label for at in sources), node.state_names)
+    plan = [made for at, made in enumerate(_unchanged(node)) if at not in sources[1:]]
+    plan[sources[0]] = Made(State(node.states[sources[0]].id, name), sources)
+    return _restate(project, node_id, plan, cancel)
+
+
+def split_state(project: Project, node_id: int, at: int) -> Project:
+    """Two halves with the same rows in the children, so no other posterior changes."""
+    node = project.network.nodes[node_id]
+    plan = _unchanged(node)
+    plan.insert(at + 1, Made(_fresh(node, node.states[at].name), (at,)))
+    return _restate(project, node_id, plan)
+
+
+def _restate(project: Project, node_id: int, plan: Sequence[Made], cancel: Cancel = NEVER) -> Project:
+    network = project.network
+    node = network.nodes[node_id]
+    merging = any(len(made.sources) > 1 for made in plan)
+    prior = prior_joint(network, [node_id], cancel) if merging else np.ones(len(node.states))
+    after = replace(
+        node,
+        states=tuple(made.state for made in plan),
+        distribution=_own_numbers(node, plan),
+        intervals=_intervals(node, plan),
+        values=_values(node, plan, prior),
+    )
+    children = [network.nodes[child] for child in network.children[node_id]]
+    adapted = [
+        replace(child, distribution=_child_numbers(network, child, node_id, plan, prior, cancel))
+        for child in children
+    ]
+
+    def follow(evidence: Evidence) -> Evidence:
+        if node_id not in evidence:
+            return evidence
+        moved = {**evidence, node_id: _finding(evidence[node_id], node, plan, prior)}
+        return {key: finding for key, finding in moved.items() if finding}
+
+    return findings.map_evidence(put(project, after, *adapted), follow)
+
+
+def _mean(values: Floats, made: Made, prior: Floats) -> float:
+    sources = list(made.sources)
+    return float(np.average(values[sources], weights=prior[sources] if prior[sources].any() else None))
+
+
+def _values(node: Node, plan: Sequence[Made], prior: Floats) -> tuple[float, ...]:
+    if not node.values:
+        return ()
+    values = np.array(node.values)
+    return tuple(_mean(values, made, prior) if made.sources else max(node.values) + 1 for made in plan)
+
+
+def _intervals(node: Node, plan: Sequence[Made]) -> tuple[float, ...]:
+    """Kept while the states still tile a range in order."""
+    used = list(dict.fromkeys(source for made in plan for source in made.sources))
+    if not node.intervals or not all(made.sources for made in plan) or (np.diff(used) != 1).any():
+        return ()
+    edges = [node.intervals[made.sources[0]] for made in plan] + [node.intervals[used[-1] + 1]]
+    for at in range(1, len(plan)):
+        if plan[at].sources == plan[at - 1].sources:
+            edges[at] = (edges[at - 1] + edges[at + 1]) / 2
+            if not math.isfinite(edges[at]):
+                return ()
+    return tuple(edges)
+
+
+def _columns(table: Table, shares: Floats) -> Floats:
+    """`shares[old, new]` is the part of an old state's probability that goes to a new state."""
+    blank = table.placeholder_rows.reshape(*table.shape[:-1], 1)
+    rows = np.where(blank, 0.0, table.weights)
+    moved = rows @ shares
+    if shares.any(1).all():
+        return moved
+    kept = moved.sum(-1, keepdims=True)
+    scaled: Floats = np.divide(moved * rows.sum(-1, keepdims=True), kept, out=moved, where=kept > 0)
+    return scaled
+
+
+def _fits(gate: Gate) -> bool:
+    return math.prod(gate.shape) <= MAX_TABLE_CELLS // 16 and len(gate.causes) < 30
+
+
+def _own_numbers(node: Node, plan: Sequence[Made]) -> Distribution:
+    old = node.distribution
+    uses = Counter(source for made in plan for source in made.sources)
+    shares = np.zeros((len(node.states), len(plan)))
+    for at, made in enumerate(plan):
+        shares[list(made.sources), at] = [1 / uses[source] for source in made.sources]
+    if isinstance(old, Gate):
+        ranks = [sorted(map(old.levels.index, made.sources)) or [len(old.levels)] for made in plan]
+        # Only neighbouring levels merge into a gate that means the same.
+        if all((np.diff(rank) == 1).all() for rank in ranks) or not _fits(old):
+            levels = tuple(sorted(range(len(plan)), key=ranks.__getitem__))
+
+            def moved(table: Table) -> Floats:
+                rows = _columns(table, shares)
+                emptied = ~rows.any(-1) & ~table.placeholder_rows.reshape(table.shape[:-1])
+                return np.where(emptied[..., None], gates.no_effect(levels), rows)
+
+            causes = []
+            for cause in old.causes:
+                effects = moved(cause.effects)
+                effects[cause.off] = gates.no_effect(levels)
+                causes.append(Cause(cause.off, Table(effects)))
+            return Gate(levels, tuple(causes), Table(moved(old.leak)), old.conjunctive)
+    check_table_size((*old.shape[:-1], len(plan)), f"The table of {node.label}")
+    rows = _columns(gates.to_table(old), shares)
+    if isinstance(old, Deterministic) and (rows.max(-1) == 1).all():
+        return Deterministic(rows.argmax(-1), len(plan))
+    return Table(rows)
+
+
+def _rows(table: Table, axis: int, plan: Sequence[Made], joint: Floats) -> Floats:
+    def slab(sources: tuple[int, ...]) -> Floats:
+        if len(sources) > 1:
+            return average(Table(table.weights.take(sources, axis)), joint.take(sources, axis), (axis,))
+        first: Floats = table.weights.take(sources[0] if sources else 0, axis)
+        return first if sources else np.zeros_like(first)
+
+    return np.stack([slab(made.sources) for made in plan], axis)
+
+
+def _child_numbers(
+    network: Network, child: Node, parent: int, plan: Sequence[Made], prior: Floats, cancel: Cancel
+) -> Distribution:
+    old, axis = child.distribution, child.parents.index(parent)
+    merging = any(len(made.sources) > 1 for made in plan)
+    if isinstance(old, Gate):
+        cause = old.causes[axis]
+        effects = _rows(cause.effects, 0, plan, prior)
+        off = next((at for at, made in enumerate(plan) if made.sources == (cause.off,)), None)
+        # Without its off state the cause always acts, which only a table can say.
+        if off is not None or not _fits(old):
+            off = int(effects[:, old.levels[0]].argmax()) if off is None else off
+            effects[off] = gates.no_effect(old.levels)
+            causes = (*old.causes[:axis], Cause(off, Table(effects)), *old.causes[axis + 1 :])
+            return replace(old, causes=causes)
+    check_table_size((*old.shape[:axis], len(plan), *old.shape[axis + 1 :]), f"The table of {child.label}")
+    joint = prior_joint(network, child.parents, cancel) if merging else np.ones(())
+    rows = _rows(gates.to_table(old), axis, plan, joint)
+    if isinstance(old, Deterministic) and (rows.max(-1) == 1).all():
+        return Deterministic(rows.argmax(-1), len(child.states))
+    return Table(rows)
+
+
+def _finding(finding: Finding, node: Node, plan: Sequence[Made], prior: Floats) -> Finding | None:
+    vector = finding.vector(node)
+    if finding.kind is Kind.LIKELIHOOD:
+        weights = {made.state.id: _mean(vector, made, prior) for made in plan if made.sources}
+        return Finding.likelihood(weights) if any(weights.values()) else None
+    possible = [
+        made.state.id
+        for made in plan
+        if (vector[list(made.sources)].any() if made.sources else not finding.picks_state)
+    ]
+    if not possible:
+        return None
+    if finding.kind is Kind.INTERVENTION or (finding.kind is Kind.OBSERVED and len(possible) == 1):
+        return Finding(finding.kind, ((possible[0], 1.0),))
+    out = [made.state.id for made in plan if made.state.id not in possible]
+    return Finding.ruled_out(out) if out else None
