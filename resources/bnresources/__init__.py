@@ -1,1 +1,6 @@
-"""Files that ship with the editor: icons and example networks."""
+"""Example networks, the icon and the style sheet."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
+ICON = FOLDER / "icon.svg"

@@ -1,0 +1,152 @@
+"""Posteriors that follow the document, computed in the background."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from bneditor import storage
+from bneditor.document import Document
+from bneditor.worker import Job, Lane
+from bnengine.errors import BnError
+from bnengine.model import Network, Node, Project
+from bnengine.model.distributions import Floats
+from bnengine.model.evidence import by_name
+
+if TYPE_CHECKING:
+    from bnengine.inference.result import Result
+    from bnengine.inference.solver import Solver
+
+STALE_AFTER_MS = 100  # a quicker answer would only flicker
+IMPROVE_AFTER_MS = 700
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """What inference said about one project: a result, or the error in its place."""
+
+    project: Project
+    result: "Result | None" = None
+    error: BnError | None = None
+    refining: bool = False  # a sampler is still at work
+
+    def vector(self, node: Node) -> Floats | None:
+        """None unless this outcome knows the node with the states that it has now."""
+        known = self.project.network.nodes.get(node.id)
+        if self.result is None or known is None or known.name not in self.result:
+            return None
+        if known.states is not node.states and [s.id for s in known.states] != [s.id for s in node.states]:
+            return None
+        return self.result.vector(node.id)
+
+
+def memory_budget() -> float:
+    """In bytes."""
+    from bnengine.inference.solver import DEFAULT_MEMORY
+
+    return float(str(storage.settings().value("memory", DEFAULT_MEMORY)))
+
+
+class Beliefs(QObject):
+    changed = Signal()
+
+    def __init__(self, document: Document, lane: Lane) -> None:
+        super().__init__(document)
+        self.outcome = Outcome(document.project)
+        self.previous: Outcome | None = None  # from before the last change of evidence
+        self.stale = False  # the outcome is for an older project, and has been for long enough to show it
+        self.method = "auto"
+        self.samples: int | None = None
+        self._document = document
+        self._lane = lane
+        self._asked = document.project
+        self._memory: float | None = None
+        self._solver: Solver | None = None  # the worker's alone
+        self._staling = QTimer(self, singleShot=True, interval=STALE_AFTER_MS)
+        self._staling.timeout.connect(self._go_stale)
+        self._idling = QTimer(self, singleShot=True, interval=IMPROVE_AFTER_MS)
+        self._idling.timeout.connect(self._improve)
+        document.replaced.connect(self._forget)
+        document.changed.connect(self._follow)
+
+    @property
+    def current(self) -> bool:
+        """Whether the outcome is the final one for the document as it is now."""
+        solved, project = self.outcome.project, self._document.project
+        return self._settled and solved.network is project.network and solved.evidence == project.evidence
+
+    _settled = True
+
+    def configure(self, method: str, samples: int | None) -> None:
+        """Also picks up a new memory budget."""
+        self.method, self.samples, self._memory = method, samples, None
+        self._ask()
+
+    def stop(self) -> None:
+        self._idling.stop()
+        self._lane.cancel()
+
+    def _forget(self) -> None:
+        self.outcome, self.previous = Outcome(Project()), None
+        self._asked = self.outcome.project
+        self.changed.emit()
+
+    def _follow(self) -> None:
+        project = self._document.project
+        if project.network is not self._asked.network or project.evidence != self._asked.evidence:
+            self._ask()
+
+    def _solver_for(self, network: Network) -> "Solver":
+        from bnengine.inference.solver import Solver
+
+        solver, self._solver = self._solver, None  # never reuse one that an error left half updated
+        if solver is None or solver.memory != self._memory:
+            solver = Solver(network, memory=self._memory or 0, quick=True)
+        elif solver.network is not network:
+            solver.update(network)
+        self._solver = solver
+        return solver
+
+    def _ask(self) -> None:
+        project = self._asked = self._document.project
+        method, samples = self.method, self.samples
+        self._settled = False
+        self._idling.stop()
+        if not project.network:
+            self._lane.cancel()
+            self._receive(Outcome(project))
+            return
+        self._memory = self._memory or memory_budget()
+
+        def work(job: Job) -> "Result":
+            evidence = by_name(project.network, project.evidence)
+            return self._solver_for(project.network).query(
+                evidence, method=method, samples=samples, cancel=job.cancel, progress=job.report
+            )
+
+        if not self._staling.isActive():
+            self._staling.start()
+        self._lane.submit(
+            work,
+            lambda result: self._receive(Outcome(project, result)),
+            failed=lambda error: self._receive(Outcome(project, error=error)),
+            interim=lambda result: self._receive(Outcome(project, result, refining=True)),
+        )
+
+    def _receive(self, outcome: Outcome) -> None:
+        if outcome.project.network is not self.outcome.project.network:
+            self.previous = None
+        elif outcome.project.evidence != self.outcome.project.evidence and self.outcome.result:
+            self.previous = self.outcome
+        self.outcome, self.stale, self._settled = outcome, False, not outcome.refining
+        self._staling.stop()
+        if outcome.result and not outcome.refining:
+            self._idling.start()
+        self.changed.emit()
+
+    def _go_stale(self) -> None:
+        self.stale = True
+        self.changed.emit()
+
+    def _improve(self) -> None:
+        self._lane.submit(lambda job: self._solver and self._solver.improve(job.cancel), lambda _: None)

@@ -1,0 +1,278 @@
+"""The view that edits: it follows the workspace, and turns presses into gestures."""
+
+import math
+from collections.abc import Collection
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QApplication, QToolTip
+
+from bneditor.canvas import gestures, keyboard
+from bneditor.canvas.card import MORE
+from bneditor.canvas.hover import Hover, describe
+from bneditor.canvas.inline import InlineEditing
+from bneditor.canvas.scene import NetworkScene
+from bneditor.canvas.view import View
+from bneditor.network_edits import NetworkEdits
+from bneditor.selection import Picked
+from bneditor.theme import themes
+from bneditor.widgets.basics import tooltip
+from bneditor.workspace import Workspace
+from bnengine.graph.boxes import grown
+from bnengine.model import Kind
+
+Keys = Qt.KeyboardModifier
+EDGE = 14  # pixels from the view's edge at which a drag scrolls it
+
+
+class Canvas(View):
+    menu_wanted = Signal(QPoint)  # a global position; the selection says for what
+    states_wanted = Signal(int, QPoint)  # a node whose states do not all fit on its card
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(NetworkScene(themes.current, workspace))
+        self.workspace = workspace
+        self.edits = NetworkEdits(workspace)
+        self.inline = InlineEditing(self)
+        self.hover = Hover(self)
+        self.pointer = QPointF()  # in the viewport
+        self.space_held = False
+        self._gesture: gestures.Gesture | None = None
+        self._dragging = False
+        self._scrolling = QTimer(self, interval=16)
+        self._scrolling.timeout.connect(self._scroll_at_edge)
+        self.setAccessibleName("Network canvas")
+        self.setAcceptDrops(False)  # files dropped here go to the window
+        self.viewport().setMouseTracking(True)
+        workspace.document.replaced.connect(self._start_over)
+        workspace.document.changed.connect(self._show_project)
+        workspace.selection.changed.connect(self._show_selection)
+        workspace.beliefs.changed.connect(self._show_beliefs)
+        workspace.overlays.changed.connect(self._show_overlays)
+        workspace.reveal_wanted.connect(self.reveal)
+        themes.changed.connect(self._show_theme)
+
+    def _start_over(self) -> None:
+        self.inline.close(keep=False)
+        self.show_only(None)
+        self._show_project()
+        self.fit()
+
+    def _show_project(self) -> None:
+        self.cancel_gesture()
+        self.network_scene.show_project(self.workspace.project)
+        self.hover.refresh()
+
+    def _show_selection(self) -> None:
+        self.network_scene.show_picked(self.workspace.selection.picked)
+        self.hover.refresh()
+        if (node := self.workspace.selection.current) and (card := self.network_scene.cards.get(node.id)):
+            self.setAccessibleDescription(describe(card))
+
+    def _show_beliefs(self) -> None:
+        beliefs = self.workspace.beliefs
+        self.network_scene.show_outcome(beliefs.outcome, beliefs.previous, beliefs.stale)
+
+    def _show_overlays(self) -> None:
+        self.network_scene.show_overlay(self.workspace.overlays.merged())
+
+    def _show_theme(self) -> None:
+        self.network_scene.show_theme(themes.current)
+
+    def reveal(self, nodes: Collection[int]) -> None:
+        if not self.network_scene.hidden.isdisjoint(nodes):
+            self.show_only(None)
+        if nodes:
+            self.bring_into_view(self.network_scene.bounds(nodes))
+
+    def show_only(self, nodes: Collection[int] | None) -> None:
+        """None shows all again."""
+        scene = self.network_scene
+        self.workspace.withdrawn.emit("hidden")
+        if nodes is not None:
+            scene.hide_nodes(scene.cards.keys() - set(nodes))
+            text = f"Showing {len(nodes):,} of {len(scene.cards):,} nodes. Hidden ones still count in every posterior."
+            self.workspace.notify(text, ("Show all", lambda: self.show_only(None)), key="hidden")
+            self.fit()
+        elif scene.hidden:
+            scene.hide_nodes(())
+
+    def adding(self) -> bool:
+        return bool(self._keys & (Keys.ShiftModifier | Keys.ControlModifier))
+
+    _keys = Keys.NoModifier
+
+    def moving_nodes(self) -> set[int]:
+        """The selected nodes, and the members of the selected groups."""
+        picked, groups = self.workspace.selection.picked, self.network_scene.groups
+        return set(picked.nodes).union(*(groups[key].group.members for key in picked.groups))
+
+    def spot(self) -> QPointF:
+        """Where something new goes: under the pointer if that is on the canvas, else in the middle."""
+        return self.to_scene(self.pointer) if self.hover.inside else self.visible_area().center()
+
+    def node_at(self, point: QPointF, reach: float = 0.5) -> int | None:
+        found = self.network_scene.boxes.within(grown((point.x(), point.y(), point.x(), point.y()), reach))
+        return max(found, default=None)
+
+    def thing_at(self, point: QPointF) -> Picked:
+        scene = self.network_scene
+        if (node_id := self.node_at(point)) is not None:
+            return Picked((node_id,))
+        for key, note in scene.notes.items():
+            if note.sceneBoundingRect().contains(point):
+                return Picked(notes=(key,))
+        if arrow := scene.arrows.at((point.x(), point.y()), 6 / self.zoom):
+            return Picked(arrows=(arrow,))
+        titled = (key for key, group in scene.groups.items() if group.isVisible() and group.title_rect().contains(point))
+        return Picked(groups=tuple(titled)[-1:])
+
+    def create_node(self, point: QPointF, parent: int | None = None) -> None:
+        """With its name ready to type."""
+        if (node_id := self.edits.add_node((point.x(), point.y()), parent)) is not None:
+            self.reveal([node_id])
+            self.inline.rename(node_id, merge=("new", node_id))
+
+    def _gesture_at(self, point: QPointF) -> gestures.Gesture:
+        selection, scene = self.workspace.selection, self.network_scene
+        if (source := self.hover.handle_at(point)) is not None:
+            gesture = gestures.Connect(self, point, source)
+            gesture.click = lambda: self.workspace.notify("Drag from the dot to another node, or to empty space.")
+            return gesture
+        for arrow in selection.picked.arrows[:1]:
+            for end, fixed in ((-1, arrow[0]), (0, arrow[1])):
+                if math.dist(scene.arrows.items[arrow].points[end], (point.x(), point.y())) * self.zoom < 10:
+                    return gestures.Connect(self, point, fixed, arrow)
+        thing = self.thing_at(point)
+
+        def pick() -> None:
+            selection.set(selection.picked.toggled(thing) if self.adding() else thing)
+
+        if thing.arrows:
+            arrow = thing.arrows[0]
+            tail, tip = (math.dist(scene.arrows.items[arrow].points[end], (point.x(), point.y())) for end in (0, -1))
+            gesture = gestures.Connect(self, point, arrow[tail < tip], arrow)
+            gesture.click = pick
+            return gesture
+        if thing.notes and scene.notes[thing.notes[0]].sceneBoundingRect().right() - point.x() < 10:
+            return gestures.ResizeNote(self, point, scene.notes[thing.notes[0]])
+        if not any(thing):
+            return gestures.RubberBand(self, point, pick)
+        row = scene.cards[thing.nodes[0]].row_at(point) if thing.nodes else None
+        if row is None or self._keys & Keys.ControlModifier:
+            return gestures.Move(self, point, thing, pick)
+        return gestures.Move(self, point, thing, lambda: self._click_state(thing.nodes[0], row))
+
+    def _click_state(self, node_id: int, row: int) -> None:
+        state = self.network_scene.cards[node_id].rows()[row]
+        if state == MORE:
+            self.states_wanted.emit(node_id, self.viewport().mapToGlobal(self.pointer.toPoint()))
+        else:
+            kinds = {Keys.AltModifier: Kind.INTERVENTION, Keys.ShiftModifier: Kind.RULED_OUT}
+            self.edits.toggle_finding(node_id, state, kinds.get(self._keys, Kind.OBSERVED))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.inline.close()
+        self.setFocus()
+        if self._gesture:
+            self.cancel_gesture()
+            return
+        self.pointer, self._keys = event.position(), event.modifiers()
+        self._pressed, point = self.pointer, self.to_scene(self.pointer)
+        if event.button() == Qt.MouseButton.RightButton:
+            self._gesture = gestures.Pan(self, point, lambda: self._open_menu(point))
+        elif event.button() != Qt.MouseButton.LeftButton or self.space_held:
+            self._gesture = gestures.Pan(self, point)
+        else:
+            self._gesture = self._gesture_at(point)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.pointer, gesture = event.position(), self._gesture
+        if gesture is None:
+            self.hover.follow(self.to_scene(self.pointer))
+            return
+        if not self._dragging and (self.pointer - self._pressed).manhattanLength() >= QApplication.startDragDistance() / 2:
+            self._dragging = True
+            self.hover.follow(None)
+            gesture.begin()
+            if gesture.scrolls:
+                self._scrolling.start()
+        if self._dragging:
+            gesture.move(self.to_scene(self.pointer))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        gesture, dragged = self._end_gesture()
+        self.pointer = event.position()
+        if gesture and dragged:
+            gesture.commit(self.to_scene(self.pointer))
+        elif gesture and gesture.click:
+            gesture.click()
+        self.hover.follow(self.to_scene(self.pointer))
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        point = self.to_scene(event.position())
+        thing = self.thing_at(point)
+        on_state = bool(thing.nodes) and self.network_scene.cards[thing.nodes[0]].row_at(point) is not None
+        if on_state or event.button() != Qt.MouseButton.LeftButton or self.hover.handle_at(point) is not None:
+            self.mousePressEvent(event)
+        elif any(thing):
+            self.workspace.selection.set(thing)
+            self.inline.edit_selection()
+        else:
+            self.create_node(point)
+
+    def _end_gesture(self) -> tuple[gestures.Gesture | None, bool]:
+        ended = self._gesture, self._dragging
+        self._gesture, self._dragging = None, False
+        self._scrolling.stop()
+        if ended[0] and ended[1]:
+            ended[0].end()
+            self.viewport().unsetCursor()
+        return ended
+
+    def cancel_gesture(self) -> bool:
+        gesture, dragged = self._end_gesture()
+        if gesture and dragged:
+            gesture.cancel()
+        return gesture is not None
+
+    def _scroll_at_edge(self) -> None:
+        inner = QRectF(self.viewport().rect()).adjusted(EDGE, EDGE, -EDGE, -EDGE)
+        x, y = self.pointer.x(), self.pointer.y()
+        past = QPointF(min(max(x, inner.left()), inner.right()) - x, min(max(y, inner.top()), inner.bottom()) - y)
+        if self._gesture and not past.isNull():
+            self.pan((past / 2).toPoint())
+            self._gesture.move(self.to_scene(self.pointer))
+
+    def _open_menu(self, point: QPointF) -> None:
+        thing, selection = self.thing_at(point), self.workspace.selection
+        if not any(set(mine) & set(all_) for mine, all_ in zip(thing, selection.picked, strict=True)):
+            selection.set(thing)
+        self.menu_wanted.emit(self.viewport().mapToGlobal(self.pointer.toPoint()))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        """The mouse opens the menu on release instead, so that the right button can pan."""
+        if event.reason() != QContextMenuEvent.Reason.Mouse:
+            area = self.network_scene.bounds(self.workspace.selection.nodes[-1:])
+            centre = self.visible_area().center() if area.isNull() else area.center()
+            self.menu_wanted.emit(self.viewport().mapToGlobal(self.mapFromScene(centre)))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.setAccepted(keyboard.handle(self, event))
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
+            self.space_held = False
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.space_held = False
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Leave:
+            self.hover.follow(None)
+        elif event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            node_id = self.node_at(self.mapToScene(event.pos()))
+            text = "" if node_id is None else describe(self.network_scene.cards[node_id])
+            QToolTip.showText(event.globalPos(), tooltip(text), self)
+            return True
+        return super().viewportEvent(event)

@@ -1,0 +1,219 @@
+"""Drags. Each previews as the pointer moves, changes nothing on Escape, and commits once on release."""
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QGuiApplication, QPen
+from PySide6.QtWidgets import QGraphicsItem
+
+from bneditor.canvas.items import GESTURE_Z, ArrowItem, NoteItem
+from bneditor.overlays import Arrow, Overlay
+from bneditor.selection import Picked
+from bneditor.theme import colour
+from bnengine.editing import drawing
+from bnengine.graph import routing
+from bnengine.graph.boxes import Box, centre_of, grown
+
+if TYPE_CHECKING:
+    from bneditor.canvas.canvas import Canvas
+
+SNAP_PIXELS = 6
+
+
+def box_of(rect: QRectF) -> Box:
+    return rect.left(), rect.top(), rect.right(), rect.bottom()
+
+
+class Gesture:
+    """Points are in scene coordinates. A press that never becomes a drag calls `click` instead."""
+
+    scrolls = True  # the view follows when the pointer nears its edge
+
+    def __init__(self, canvas: "Canvas", start: QPointF, click: Callable[[], object] | None = None) -> None:
+        self.canvas, self.start, self.click = canvas, start, click
+        self.scene, self.workspace = canvas.network_scene, canvas.workspace
+        self._previews: list[QGraphicsItem] = []
+
+    def begin(self) -> None:
+        """The pointer has moved far enough."""
+
+    def move(self, point: QPointF) -> None:
+        """Preview."""
+
+    def commit(self, point: QPointF) -> None:
+        """Called after `end`."""
+
+    def cancel(self) -> None:
+        """Called after `end`, in place of `commit`."""
+
+    def preview(self, *items: QGraphicsItem) -> None:
+        """Replace the items that only show during the gesture."""
+        for item in self._previews:
+            self.scene.removeItem(item)
+        self._previews = list(items)
+        for item in items:
+            item.setZValue(GESTURE_Z)
+
+    def end(self) -> None:
+        self.preview()
+        self.workspace.overlays.clear(self)
+
+    def hairline(self) -> QPen:
+        return QPen(colour(self.scene.look.theme.accent), 0)
+
+
+class Pan(Gesture):
+    scrolls = False
+
+    def begin(self) -> None:
+        self.canvas.viewport().setCursor(Qt.CursorShape.ClosedHandCursor)
+
+    def move(self, point: QPointF) -> None:
+        self.canvas.pan(((point - self.start) * self.canvas.zoom).toPoint())
+
+
+class RubberBand(Gesture):
+    def begin(self) -> None:
+        self._before = self.workspace.selection.picked
+        self._kept = self._before if self.canvas.adding() else Picked()
+
+    def _picked(self, point: QPointF) -> Picked:
+        area = QRectF(self.start, point).normalized()
+        notes = tuple(key for key, item in self.scene.notes.items() if area.intersects(item.sceneBoundingRect()))
+        return self._kept.toggled(Picked(tuple(self.scene.boxes.within(box_of(area))), notes=notes))
+
+    def move(self, point: QPointF) -> None:
+        fill = colour(self.scene.look.theme.accent, 0.08)
+        self.preview(self.scene.addRect(QRectF(self.start, point).normalized(), self.hairline(), fill))
+        self.scene.show_picked(self._picked(point))
+
+    def commit(self, point: QPointF) -> None:
+        self.workspace.selection.set(self._picked(point))
+
+    def cancel(self) -> None:
+        self.scene.show_picked(self._before)
+
+
+class Move(Gesture):
+    """Cards snap to the centres and edges of those in view, unless Alt is held."""
+
+    def __init__(self, canvas: "Canvas", start: QPointF, grabbed: Picked, click: Callable[[], object]) -> None:
+        super().__init__(canvas, start, click)
+        self._grabbed = grabbed
+
+    def begin(self) -> None:
+        selection, scene = self.workspace.selection, self.scene
+        if not all(set(mine) <= set(all_) for mine, all_ in zip(self._grabbed, selection.picked, strict=True)):
+            selection.set(self._grabbed)
+        self._nodes, self._notes = self.canvas.moving_nodes(), selection.picked.notes
+        self._lead = scene.boxes.boxes[self._grabbed.nodes[0]] if self._grabbed.nodes else None
+        in_view = scene.boxes.within(box_of(self.canvas.visible_area()))
+        others = [scene.boxes.boxes[key] for key in in_view if key not in self._nodes]
+        here = self.start.x(), self.start.y()
+        self._others = sorted(others, key=lambda box: math.dist(centre_of(box), here))[:40]
+
+    def _offset(self, point: QPointF) -> tuple[tuple[float, float], list[QLineF]]:
+        offset = [float(round(point.x() - self.start.x())), float(round(point.y() - self.start.y()))]
+        lead, guides = self._lead, []
+        if lead and self._others and not QGuiApplication.keyboardModifiers() & Qt.KeyboardModifier.AltModifier:
+            for axis in (0, 1):
+                mine = centre_of(lead)[axis], lead[axis], lead[axis + 2]
+                gap, line, other = min(
+                    (
+                        (theirs - own - offset[axis], theirs, box)
+                        for box in self._others
+                        for own, theirs in zip(mine, (centre_of(box)[axis], box[axis], box[axis + 2]), strict=True)
+                    ),
+                    key=lambda candidate: abs(candidate[0]),
+                )
+                if abs(gap) * self.canvas.zoom <= SNAP_PIXELS:
+                    offset[axis] += gap
+                    low = min(other[1 - axis], lead[1 - axis] + offset[1 - axis]) - 20
+                    high = max(other[3 - axis], lead[3 - axis] + offset[1 - axis]) + 20
+                    guides.append(QLineF(low, line, high, line) if axis else QLineF(line, low, line, high))
+        return (offset[0], offset[1]), guides
+
+    def _show(self, dx: float, dy: float) -> list[Box]:
+        at = self.scene.project.layout.positions
+        for key in self._notes:
+            item = self.scene.notes[key]
+            item.setPos(item.note.position[0] + dx, item.note.position[1] + dy)
+        return self.scene.move_cards({key: (at[key][0] + dx, at[key][1] + dy) for key in self._nodes}, dragging=True)
+
+    def move(self, point: QPointF) -> None:
+        offset, guides = self._offset(point)
+        self._show(*offset)
+        self.preview(*(self.scene.addLine(guide, self.hairline()) for guide in guides))
+
+    def commit(self, point: QPointF) -> None:
+        offset, _ = self._offset(point)
+        self.cancel()
+        self.workspace.document.apply("Move", lambda project: drawing.shift(project, self._nodes, self._notes, offset))
+
+    def cancel(self) -> None:
+        self._show(0, 0)
+        self.scene.arrows.reroute(self.scene.arrows.of(self._nodes))
+
+
+class ResizeNote(Gesture):
+    def __init__(self, canvas: "Canvas", start: QPointF, item: NoteItem) -> None:
+        super().__init__(canvas, start)
+        self._note, self._area = item.note, item.sceneBoundingRect()
+
+    def move(self, point: QPointF) -> None:
+        self._area.setRight(max(self._area.left() + 60, point.x()))
+        self.preview(self.scene.addRect(self._area, self.hairline()))
+
+    def commit(self, point: QPointF) -> None:
+        width = float(round(self._area.width()))
+        self.workspace.document.apply("Resize note", lambda p: drawing.update_note(p, self._note.id, width=width))
+
+
+class Connect(Gesture):
+    """Draws a new arrow from `fixed`, or takes one end of `moving` elsewhere while `fixed` stays."""
+
+    def __init__(self, canvas: "Canvas", start: QPointF, fixed: int, moving: Arrow | None = None) -> None:
+        super().__init__(canvas, start)
+        self._fixed, self._moving = fixed, moving
+        self._backwards = moving is not None and moving[1] == fixed
+
+    def begin(self) -> None:
+        network = self.workspace.project.network
+        closing = network.descendants if self._backwards else network.ancestors
+        self._barred = closing([self._fixed]) - {self._fixed}
+        self._arrow = ArrowItem(self.scene)
+        self._target: int | None = self._fixed
+        self.preview(self._arrow.line, self._arrow.head)
+
+    def _joined(self, other: int) -> Arrow:
+        return (other, self._fixed) if self._backwards else (self._fixed, other)
+
+    def move(self, point: QPointF) -> None:
+        target, boxes, theme = self.canvas.node_at(point), self.scene.boxes.boxes, self.scene.look.theme
+        target = None if target == self._fixed else target
+        loose = grown((point.x(), point.y(), point.x(), point.y()), -2) if target is None else boxes[target]
+        ends = (loose, boxes[self._fixed]) if self._backwards else (boxes[self._fixed], loose)
+        barred = target in self._barred
+        self._arrow.set_style(colour(theme.blocked if barred else theme.accent), 2.0, dashed=barred)
+        self._arrow.set_points(routing.direct(*ends))
+        if target != self._target:
+            self._target = target
+            overlay = Overlay(
+                nodes={} if target is None else {target: "blocked" if barred else "accent"},
+                dimmed=self._barred,
+                dimmed_arrows=[self._moving] if self._moving else (),
+            )
+            self.workspace.overlays.show(self, overlay)
+
+    def commit(self, point: QPointF) -> None:
+        target, edits = self.canvas.node_at(point), self.canvas.edits
+        if target is None:
+            if not self._moving:
+                self.canvas.create_node(point, self._fixed)
+        elif target != self._fixed:
+            if self._moving:
+                edits.move_arrow(self._moving, self._joined(target))
+            else:
+                edits.connect_nodes(*self._joined(target))

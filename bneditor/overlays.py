@@ -1,0 +1,63 @@
+"""What panels and gestures paint over the network, without changing it."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+Arrow = tuple[int, int]  # parent, child
+Tone = Literal["open", "blocked", "accent", "evidence", "ink", "muted"]  # colours of the theme
+
+
+class Pill(NamedTuple):
+    text: str
+    tone: Tone = "ink"
+
+
+@dataclass(frozen=True)
+class Overlay:
+    nodes: Mapping[int, Tone] = field(default_factory=dict)  # ringed in a colour
+    arrows: Mapping[Arrow, Tone] = field(default_factory=dict)  # "blocked" is dashed, the others are bold
+    widths: Mapping[Arrow, float] = field(default_factory=dict)  # in pixels; a plain arrow has 1.5
+    pills: Mapping[int, tuple[Pill, ...]] = field(default_factory=dict)  # above the card
+    dimmed: Collection[int] = frozenset()
+    dimmed_arrows: Collection[Arrow] = frozenset()
+
+
+class Overlays(QObject):
+    """One overlay for each owner. Where they disagree, the one shown last wins; pills add up."""
+
+    changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._layers: dict[object, Overlay] = {}
+
+    def show(self, owner: object, overlay: Overlay) -> None:
+        self._layers.pop(owner, None)
+        self._layers[owner] = overlay
+        self.changed.emit()
+
+    def clear(self, owner: object) -> None:
+        if self._layers.pop(owner, None) is not None:
+            self.changed.emit()
+
+    def clear_all(self) -> None:
+        self._layers.clear()
+        self.changed.emit()
+
+    def merged(self) -> Overlay:
+        layers = self._layers.values()
+        pills: dict[int, tuple[Pill, ...]] = {}
+        for layer in layers:
+            for node_id, more in layer.pills.items():
+                pills[node_id] = (*pills.get(node_id, ()), *more)
+        return Overlay(
+            {key: tone for layer in layers for key, tone in layer.nodes.items()},
+            {key: tone for layer in layers for key, tone in layer.arrows.items()},
+            {key: width for layer in layers for key, width in layer.widths.items()},
+            pills,
+            {key for layer in layers for key in layer.dimmed},
+            {key for layer in layers for key in layer.dimmed_arrows},
+        )

@@ -1,0 +1,27 @@
+"""Where the editor keeps its settings, its log and unsaved work."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_data_path
+from PySide6.QtCore import QSettings
+
+HOME_VARIABLE = "BNEDITOR_HOME"
+MOST_RECENT = 10
+
+
+def folder() -> Path:
+    return Path(os.environ.get(HOME_VARIABLE) or user_data_path("bneditor", appauthor=False))
+
+
+def settings() -> QSettings:
+    return QSettings(str(folder() / "settings.ini"), QSettings.Format.IniFormat)
+
+
+def recent_files() -> list[Path]:
+    return [Path(line) for line in str(settings().value("recent", "")).splitlines()]
+
+
+def remember(path: Path) -> None:
+    paths = list(dict.fromkeys([path, *recent_files()]))[:MOST_RECENT]
+    settings().setValue("recent", "\n".join(map(str, paths)))

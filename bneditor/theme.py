@@ -1,0 +1,137 @@
+"""Colours and fonts. Open and blocked, and each kind of evidence, differ in shape as well as in colour."""
+
+from dataclasses import asdict, dataclass
+from functools import cache
+from string import Template
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QGuiApplication, QPalette
+from PySide6.QtWidgets import QApplication
+
+import bnresources
+
+
+@dataclass(frozen=True)
+class Theme:
+    surface: str
+    canvas: str
+    raised: str
+    line: str
+    border: str
+    arrow: str
+    ink: str
+    muted: str
+    accent: str
+    accent_soft: str
+    evidence: str
+    evidence_soft: str
+    forced: str
+    forced_soft: str
+    open: str
+    open_soft: str
+    blocked: str
+    blocked_soft: str
+    note: str
+
+
+LIGHT = Theme(
+    *("#ffffff", "#f5f7f9", "#edf0f4", "#e0e5eb", "#c9d1db", "#8f9bab", "#1b2330", "#5d6b80"),
+    *("#3470d6", "#e1ebfb", "#cf8300", "#fff8e9", "#8550c8", "#f5effd"),
+    *("#007f68", "#eaf7f3", "#c4432b", "#fdf0ed", "#fffbdd"),
+)
+DARK = Theme(
+    *("#1f242d", "#15191f", "#2c333f", "#323a47", "#465061", "#738096", "#e6eaf0", "#9ba7b9"),
+    *("#6a9ef5", "#263a5a", "#f0ad3a", "#332b1c", "#b793f0", "#2d2640"),
+    *("#3cc9aa", "#193430", "#f5886f", "#3b2624", "#33311f"),
+)
+# Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
+SWATCHES = {
+    "Orange": "#e69f00",
+    "Sky": "#56b4e9",
+    "Green": "#009e73",
+    "Yellow": "#f0e442",
+    "Blue": "#0072b2",
+    "Vermilion": "#d55e00",
+    "Pink": "#cc79a7",
+    "Grey": "#999999",
+}
+CHOICES = {"system": Qt.ColorScheme.Unknown, "light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
+
+
+class Themes(QObject):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.current = LIGHT
+        self.choice = ""
+
+    def choose(self, choice: str) -> None:
+        hints = QGuiApplication.styleHints()
+        if not self.choice:
+            QApplication.setStyle("Fusion")
+            QApplication.setFont(font())
+            hints.colorSchemeChanged.connect(self._apply)
+        self.choice = choice if choice in CHOICES else "system"
+        hints.setColorScheme(CHOICES[self.choice])
+        self._apply()
+
+    def _apply(self) -> None:
+        system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        self.current = DARK if self.choice == "dark" or (self.choice == "system" and system_is_dark) else LIGHT
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        values = asdict(self.current) | {"folder": bnresources.FOLDER.as_posix()}
+        sheet = Template((bnresources.FOLDER / "style.qss").read_text("utf-8")).substitute(values)
+        if sheet != application.styleSheet():
+            application.setPalette(_palette(self.current))
+            application.setStyleSheet(sheet)
+            self.changed.emit()
+
+
+themes = Themes()
+
+
+def _palette(theme: Theme) -> QPalette:
+    palette, role = QPalette(QColor(theme.raised), QColor(theme.surface)), QPalette.ColorRole
+    for colour, roles in (
+        (theme.surface, (role.Base, role.ToolTipBase, role.Button)),
+        (theme.canvas, (role.AlternateBase,)),
+        (theme.ink, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText, role.HighlightedText)),
+        (theme.muted, (role.PlaceholderText,)),
+        (theme.accent_soft, (role.Highlight,)),
+        (theme.accent, (role.Link, role.Accent)),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, blend(theme.surface, theme.muted, 0.6))
+    return palette
+
+
+@cache
+def colour(name: str, alpha: float = 1.0) -> QColor:
+    """A shared value: copy it before changing it."""
+    made = QColor(name)
+    made.setAlphaF(alpha)
+    return made
+
+
+@cache
+def blend(base: str, over: str, share: float) -> QColor:
+    one, other = QColor(base), QColor(over)
+    channels = (QColor.redF, QColor.greenF, QColor.blueF)
+    red, green, blue = (channel(one) * (1 - share) + channel(other) * share for channel in channels)
+    return QColor.fromRgbF(red, green, blue)
+
+
+@cache
+def font(pixels: int = 13, bold: bool = False, scalable: bool = False) -> QFont:
+    """A `scalable` font keeps its widths at every zoom."""
+    made = QFont(["Inter", QGuiApplication.font().family()])
+    made.setPixelSize(pixels)
+    made.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    if scalable:
+        made.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    made.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+    return made

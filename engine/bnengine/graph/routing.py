@@ -1,0 +1,67 @@
+"""Arrows that run from card edge to card edge, and bend around the cards between."""
+
+import heapq
+import math
+
+from bnengine.graph.boxes import Box, Boxes, centre_of, grown
+from bnengine.model import Point
+
+CLEARANCE = 12.0
+EDGE_GAP = 3.0
+SEARCH_STEPS = 600
+GREED = 1.6  # weighted A*: a slightly longer route, found much sooner
+
+
+def _edge_point(box: Box, towards: Point) -> Point:
+    left, top, right, bottom = grown(box, EDGE_GAP)
+    x, y = centre_of(box)
+    dx, dy = towards[0] - x, towards[1] - y
+    reach = max(2 * abs(dx) / (right - left), 2 * abs(dy) / (bottom - top), 1.0)
+    return x + dx / reach, y + dy / reach
+
+
+def direct(source: Box, target: Box, bends: tuple[Point, ...] = ()) -> list[Point]:
+    """From edge to edge, through the bends given."""
+    first, last = (bends[0], bends[-1]) if bends else (centre_of(target), centre_of(source))
+    return [_edge_point(source, first), *bends, _edge_point(target, last)]
+
+
+def route(cards: Boxes, parent: int, child: int) -> list[Point]:
+    """A* over the corners of only those cards that turn out to be in the way. Straight, if there is
+    no way round within the search limit."""
+    source, target = cards.boxes[parent], cards.boxes[child]
+    start, goal, ends = centre_of(source), centre_of(target), (parent, child)
+    clearance = CLEARANCE + 3 * ((parent + child) % 3)  # so that arrows round one corner stay apart
+    reached: dict[Point, tuple[float, tuple[Point, ...]]] = {start: (0.0, ())}
+    tried: set[tuple[Point, int]] = set()
+    frontier = [(0.0, start, goal)]
+    for _ in range(SEARCH_STEPS):
+        while frontier and frontier[0][2] in reached:
+            heapq.heappop(frontier)
+        if not frontier:
+            break
+        _, origin, point = heapq.heappop(frontier)
+        cost, bends = reached[origin]
+        blocker = cards.in_the_way(origin, point, ends)
+        if blocker is None:
+            if point == goal:
+                return direct(source, target, _pulled_tight(cards, (start, *bends, goal), ends))
+            cost += math.dist(origin, point)
+            reached[point] = cost, (*bends, point)
+            heapq.heappush(frontier, (cost + GREED * math.dist(point, goal), point, goal))
+        elif (origin, blocker) not in tried:
+            tried.add((origin, blocker))
+            left, top, right, bottom = grown(cards.boxes[blocker], clearance)
+            for corner in ((left, top), (right, top), (left, bottom), (right, bottom)):
+                estimate = cost + math.dist(origin, corner) + GREED * math.dist(corner, goal)
+                heapq.heappush(frontier, (estimate, origin, corner))
+    return direct(source, target)
+
+
+def _pulled_tight(cards: Boxes, points: tuple[Point, ...], ends: tuple[int, int]) -> tuple[Point, ...]:
+    """The bends that are needed."""
+    kept = [points[0]]
+    for bend, following in zip(points[1:-1], points[2:], strict=True):
+        if cards.in_the_way(kept[-1], following, ends) is not None:
+            kept.append(bend)
+    return tuple(kept[1:])
