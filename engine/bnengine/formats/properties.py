@@ -44,7 +44,7 @@ def split_property(text: str) -> tuple[str, str]:
 
 def apply_property(draft: Draft, node: DraftNode | None, key: str, value: str) -> None:
     """To the node, or without one to the network."""
-    if not value or (key, value) == ("weight", "None") or key == "fast":  # pgmpy's and aGrUM's filler
+    if not value or (key, value) == ("weight", "None") or key in ("fast", "software"):  # writers' filler
         return
     if node is None:
         if key == "title":

@@ -1,4 +1,4 @@
-"""Tables given as labelled rows in any order, as in BIF and DSC, and the noisy-MAX that such rows can hide."""
+"""Tables given as labelled rows, as in BIF and DSC, and the noisy-MAX that such rows can hide."""
 
 import re
 from collections.abc import Callable
@@ -89,7 +89,7 @@ class Rows:
             self.batches.append(values[None])
 
     def finish(self, known: dict[str, int]) -> None:
-        """`known` caches the row numbers of labels, and is shared by nodes whose parents have the same states."""
+        """`known` holds labels' row numbers, and is shared by nodes whose parents have the same states."""
         node = self.node
         if self.noisy_max and self.labels and self.whole is None:
             node.distribution = self._gate()

@@ -11,6 +11,7 @@ from bnengine.formats.limits import MAX_BYTES, TOO_LARGE, ContentError
 
 Progress = Callable[[float], None]
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _DECLARED = re.compile(rb"""<\?xml[^>]{0,99}encoding\s*=\s*["']([\w.-]+)""", re.IGNORECASE)
 
 
@@ -65,10 +66,10 @@ def decode_text(data: bytes, encoding: str | None = None) -> str:
 
 
 def _likely_encoding(data: bytes) -> str:
-    if data.isascii() and b"\0" not in data:  # nothing to guess, and the import costs more than the read
-        return "utf-8"
+    if data.isascii():  # nothing to guess, and the import costs more than the whole read
+        return "utf_8"
     from charset_normalizer import from_bytes
 
-    candidates = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
-    best = from_bytes(data, cp_isolation=candidates, threshold=10, preemptive_behaviour=False).best()
-    return best.encoding if best else "utf-8"
+    # Not the library's favourite, which can be Windows-1252 for valid UTF-8 such as "≥7".
+    fitting = [match.encoding for match in from_bytes(data, cp_isolation=_ENCODINGS, threshold=10)]
+    return min(fitting, key=_ENCODINGS.index, default="utf_8")

@@ -86,7 +86,7 @@ def _node(draft: Draft, entry: Object) -> DraftNode:
     continuous = entry.raw("discrete") == "FALSE" or len(levels) == len(names or titles) + 1 > 1
     if continuous and not levels:
         raise draft.unsupported(name, "a continuous node that is not discretised", entry.at)
-    intervals, values = (levels, []) if continuous else ([], levels)
+    intervals, values = levels if continuous else [], [] if continuous else levels
     count = len(names) or len(levels) - continuous or len(titles)
     if not count and "numstates" in entry.fields:
         count = whole_number(entry.raw("numstates"), draft, entry.at)

@@ -11,12 +11,14 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from bnengine.formats.atomic import reason
 from bnengine.formats.draft import Draft, DraftNode
 from bnengine.formats.limits import MAX_CELLS, MAX_ITEMS, MAX_NODES, ContentError, line_at
 from bnengine.formats.source import Source, decode_text, read_bytes
 from bnengine.formats.tokens import numbers
-from bnengine.model import Finding, Scenario
+from bnengine.model import Finding, Scenario, Table
 from bnengine.model.distributions import MAX_TABLE_PARENTS, Floats
 
 _COMMENT = re.compile("#.*")
@@ -27,7 +29,7 @@ _NAMED_SCOPE = r"(?m)^[0-9]++(?: [0-9]++)++   # (.*)"  # aGrUM: "2 0 1   # name"
 
 class _Factor(NamedTuple):
     scope: list[DraftNode]
-    values: Floats  # flat, the last variable fastest
+    table: Table
     at: int
 
 
@@ -100,9 +102,10 @@ def _factors(stream: _Stream, nodes: list[DraftNode], source: Source) -> list[_F
     for index, scope in enumerate(scopes):
         source.advance(index, len(scopes))
         size, at = stream.integer("the size of a table", 2**53), stream.at
-        if size != (needed := math.prod([len(node.states) for node in scope])):
+        shape = [len(node.states) for node in scope]
+        if size != (needed := math.prod(shape)):
             raise stream.draft.error(f"Factor {index} needs {needed:,} numbers, but declares {size:,}.", at)
-        factors.append(_Factor(scope, stream.take(size, f"factor {index}"), at))
+        factors.append(_Factor(scope, Table(stream.take(size, f"factor {index}").reshape(shape)), at))
     if stream.at < len(stream.values):
         raise stream.draft.error("There are numbers after the last table.", stream.at + 1)
     return factors
@@ -110,21 +113,44 @@ def _factors(stream: _Stream, nodes: list[DraftNode], source: Source) -> list[_F
 
 def _assign(draft: Draft, factors: list[_Factor], by_agrum: bool) -> None:
     """Each variable must be the child of one factor: its last variable or, from some writers, its first."""
-    child_first = not _covers(draft, factors, -1) and _covers(draft, factors, 0)
-    if child_first:
+    if not _covers(draft, factors, -1) and _covers(draft, factors, 0):
         draft.warn("Each factor's first variable is taken as its child")
-    for scope, values, at in factors:
-        child, *parents = scope if child_first else [scope[-1], *scope[:-1]]
+        factors = list(map(_first_moved_last, factors))
+    elif not by_agrum and not all(map(_is_conditional, factors)):
+        backwards = list(map(_first_fastest, factors))
+        if all(map(_is_conditional, backwards)):
+            draft.warn("Tables are read in the order in which pgmpy writes them, the first variable fastest")
+            factors = backwards
+    for factor in factors:
+        *parents, child = factor.scope
         if child.linked:
-            raise _not_bayesian(draft, child, "is the child of more than one factor", at)
-        draft.link(child, [parent.name for parent in parents], at)
-        fill = draft.fill_first_parent_fastest if by_agrum else draft.fill
-        fill(child, values.reshape(len(child.states), -1).T if child_first else values, at)
-        if not (child.distribution and child.distribution.finished):
-            raise _not_bayesian(draft, child, "has a factor that is not a conditional distribution", at)
+            raise _not_bayesian(draft, child, "is the child of more than one factor", factor.at)
+        if not _is_conditional(factor):
+            raise _not_bayesian(
+                draft, child, "has a factor that is not a conditional distribution", factor.at
+            )
+        draft.link(child, [parent.name for parent in parents], factor.at)
+        if by_agrum:
+            draft.fill_first_parent_fastest(child, factor.table.weights, factor.at)
+        else:
+            draft.reserve(child)
+            child.distribution = factor.table
     for node in draft.nodes.values():
         if not node.linked:
             raise _not_bayesian(draft, node, "is the child of no factor", node.at)
+
+
+def _is_conditional(factor: _Factor) -> bool:
+    return factor.table.finished
+
+
+def _first_moved_last(factor: _Factor) -> _Factor:
+    scope, table, at = factor
+    return _Factor([*scope[1:], scope[0]], Table(np.moveaxis(table.weights, 0, -1)), at)
+
+
+def _first_fastest(factor: _Factor) -> _Factor:
+    return factor._replace(table=Table(factor.table.weights.ravel().reshape(factor.table.shape, order="F")))
 
 
 def _covers(draft: Draft, factors: list[_Factor], child: int) -> bool:

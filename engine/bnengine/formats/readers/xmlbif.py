@@ -17,7 +17,7 @@ from bnengine.model.distributions import Floats
 
 Parts = dict[str, list[Element]]
 
-_SLASH_MISSING = r"<(NAME|FOR|GIVEN|OUTCOME|VALUE)>([^<]++)<\1>"
+_SLASH_MISSING = r"<(NAME|FOR|GIVEN|OUTCOME|VALUE)>([^<]++)<[^\w/]?\1>"
 
 
 def read(source: Source) -> Draft:

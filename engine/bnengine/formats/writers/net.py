@@ -8,9 +8,8 @@ from bnengine.formats.export import Dialect, Export, ExportNode, Keeps
 from bnengine.formats.names import Spelling
 from bnengine.formats.properties import PREFIX, escaped
 
-_KEYWORDS = frozenset(
-    ["net", "node", "potential", "class", "instance", "discrete", "continuous", "decision", "utility", "function", "temporal", "states", "data"]
-)
+_KINDS = frozenset(["discrete", "continuous", "decision", "utility", "function", "instance", "temporal"])
+_KEYWORDS = _KINDS | {"net", "class", "node", "potential", "states", "data"}
 DIALECT = Dialect(
     Keeps.BASICS | Keeps.PROPERTIES,
     Spelling("[A-Za-z_][A-Za-z0-9_]*", _KEYWORDS),

@@ -25,7 +25,7 @@ def losses(export: Export, _: Path) -> list[str]:
         "Noisy-AND and noisy-MIN gates become the equivalent noisy-MAX": [
             n for n, g in gates if g.conjunctive
         ],
-        "Groups that are empty or share a node with an earlier group are left out": [
+        "Groups that are empty or overlap an earlier one are left out": [
             group.title for group in export.layout.groups if group.id not in kept
         ],
     }
