@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from bnengine.model.checks import Check
 from bnengine.model.evidence import Evidence
 from bnengine.model.network import Network
 
@@ -51,3 +52,4 @@ class Project:
     layout: Layout = field(default_factory=Layout)
     evidence: Evidence = field(default_factory=dict)
     scenarios: tuple[Scenario, ...] = ()
+    checks: tuple[Check, ...] = ()
