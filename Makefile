@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+BENCH ?= $(patsubst tests/benchmarks/bench_%.py,%,$(wildcard tests/benchmarks/bench_*.py))
 
 .PHONY: run test check bench setup pins
 
@@ -16,6 +17,15 @@ check: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# compiled-knowledge, one of the peers, needs Python 3.12 or later.
+bench: .venv-bench/installed
+	for name in $(BENCH); do .venv-bench/bin/python -m tests.benchmarks.bench_$$name || exit; done
+
+.venv-bench/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/pip install -q -c constraints.txt -e '.[dev]' 'compiled-knowledge; python_version >= "3.12"'
+	@touch $@
+
 setup: .venv/installed
 	@sh packaging/qt-libraries.sh
 
@@ -31,3 +41,5 @@ pins:
 	.venv-pins/bin/pip install -q -e '.[dev]'
 	.venv-pins/bin/pip freeze --exclude-editable > constraints.txt
 	rm -rf .venv-pins
+
+-include packaging/package.mk

@@ -18,7 +18,9 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     loaded, out = read(arguments.file, encoding=arguments.encoding), arguments.out
     if out.exists() and out.samefile(arguments.file):
-        raise FileError(f"{out} is the file being read, and rewriting it could lose content. Choose another name.")
+        raise FileError(
+            f"{out} is the file being read, and rewriting it could lose content. Choose another name."
+        )
     warnings = [*loaded.warnings, *losses(loaded.project, out)]
     save(loaded.project, out)
     if arguments.json:

@@ -8,7 +8,9 @@ from bnengine.model.evidence import Given
 
 
 def add_file(parser: ArgumentParser, shown_as: str = "FILE") -> None:
-    parser.add_argument("file", type=Path, metavar=shown_as, help="a network in any format that bneditor reads")
+    parser.add_argument(
+        "file", type=Path, metavar=shown_as, help="a network in any format that bneditor reads"
+    )
     parser.add_argument("--encoding", metavar="NAME", help="the file's text encoding, if it is misread")
 
 
@@ -25,7 +27,9 @@ def add_targets(parser: ArgumentParser, help: str = "a node to report") -> None:
 
 
 def add_evidence(parser: ArgumentParser) -> None:
-    add_repeated(parser, "-e", "--evidence", metavar="VAR=STATE", help="observe a state; VAR!=STATE rules it out")
+    add_repeated(
+        parser, "-e", "--evidence", metavar="VAR=STATE", help="observe a state; VAR!=STATE rules it out"
+    )
     add_repeated(parser, "--do", metavar="VAR=STATE", help="force a state, cutting the arrows into it")
     add_repeated(parser, "--likelihood", metavar="VAR=W:W", help="one weight per state, as in 0.8:0.2")
 

@@ -16,9 +16,15 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--method", default="auto", metavar="M", help=", ".join(METHODS))
     parser.add_argument("--samples", type=int, metavar="N", help="how many samples to draw")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="the samplers' seed")
-    options.add_repeated(parser, "--eliminate", metavar="VAR", help="the next node for elimination to sum out")
+    options.add_repeated(
+        parser, "--eliminate", metavar="VAR", help="the next node for elimination to sum out"
+    )
     parser.add_argument(
-        "--memory", type=float, default=DEFAULT_MEMORY / 1e9, metavar="GB", help="the budget for exact inference"
+        "--memory",
+        type=float,
+        default=DEFAULT_MEMORY / 1e9,
+        metavar="GB",
+        help="the budget for exact inference",
     )
     options.add_json(parser)
 

@@ -57,7 +57,9 @@ def per_click(reset, click, clicks, budget=0.4):
     times = []
     while sum(times) < budget and len(times) < 2000:
         reset()
-        times += [seconds(lambda at=at: click(dict(clicks[: at + 1]), *clicks[at])) for at in range(len(clicks))]
+        times += [
+            seconds(lambda at=at: click(dict(clicks[: at + 1]), *clicks[at])) for at in range(len(clicks))
+        ]
     return statistics.median(times)
 
 
@@ -75,7 +77,9 @@ def our_clicks(name):
     for _ in range(40):
         node = network[names[rng.integers(len(names))]]
         table = node.distribution.probabilities * rng.uniform(0.5, 1, node.distribution.shape)
-        network = network.changed([replace(node, distribution=bn.Table(table / table.sum(-1, keepdims=True)))])
+        network = network.changed(
+            [replace(node, distribution=bn.Table(table / table.sum(-1, keepdims=True)))]
+        )
         edits.append(seconds(lambda edited=network: (solver.update(edited), read_out(evidence))))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
     return len(network), read, bare, statistics.median(edits), peak, solver.query(evidence).exact
@@ -240,7 +244,9 @@ def samplers(names):
         solver = bn.Solver(network)
         for method, engine in pairs.items():
             evidence = {} if method == "direct" else dict(findings(network, 2))
-            ours = 200_000 / typical(lambda m=method, e=evidence, s=solver: s.query(e, method=m, samples=200_000))
+            ours = 200_000 / typical(
+                lambda m=method, e=evidence, s=solver: s.query(e, method=m, samples=200_000)
+            )
             inference = getattr(peers.gum, engine)(peers.to_pyagrum(network))
             inference.setEvidence(evidence)
             inference.setEpsilon(1e-300)

@@ -99,15 +99,38 @@ class Factors:
         """(parent, table) for each link of the chain. The first table's axes are (parent, level); the
         others have the previous level in front. All gates take their parents in the same order, which
         keeps the cliques small where they share parents."""
-        causes = sorted(zip(node.parents, gate.causes, strict=True), key=lambda pair: self.variable[pair[0]])
-        if not causes:
+        if not gate.causes:
             return [((), gate.leak.probabilities)]
         links = []
         so_far, previous = gate.leak.probabilities, np.eye(len(node.states))[:, None, :]
-        for parent, cause in causes:
-            links.append(((parent,), gate.combine(so_far, cause.effects.probabilities)))
+        for axis in self._link_order(node):
+            links.append(
+                ((node.parents[axis],), gate.combine(so_far, gate.causes[axis].effects.probabilities))
+            )
             so_far = previous
         return list(links)
+
+    def gate_gradient(self, node: Node, gate: Gate, by_links: Floats) -> list[Floats]:
+        """From derivatives by the cells of the gate's links, end to end, to those by `gate.tables`."""
+        if not gate.causes:
+            return [by_links]
+        states, rank = len(gate.levels), np.argsort(gate.levels)
+        higher = np.array(gate.levels)[np.maximum.outer(rank, rank)]  # of the previous level and an effect
+        found, start = [by_links] * (len(gate.causes) + 1), 0
+        for link, axis in enumerate(self._link_order(node)):
+            effects = gate.causes[axis].effects.probabilities
+            cells = by_links[start : (start := start + effects.size * (states if link else 1))]
+            if link:
+                cells = cells.reshape(states, -1, states).swapaxes(0, 1)
+                found[axis] = cells[:, np.arange(states)[:, None], higher].sum(1)
+            else:
+                pairs = cells.reshape(-1, states)[:, higher]
+                found[axis] = np.einsum("pab,a->pb", pairs, gate.leak.probabilities)
+                found[-1] = np.einsum("pab,pb->a", pairs, effects)
+        return found
+
+    def _link_order(self, node: Node) -> list[int]:
+        return sorted(range(len(node.parents)), key=lambda axis: self.variable[node.parents[axis]])
 
     def _add_gate(self, node: Node, gate: Gate) -> None:
         if self.known.get(node.id) == gate.levels[0]:

@@ -5,7 +5,7 @@ import numpy as np
 from bnengine.cancel import NEVER, Cancel
 from bnengine.errors import CancelledError, ImpossibleEvidenceError
 from bnengine.inference.factors import Factors
-from bnengine.inference.kernels import sweep, tree, wiring
+from bnengine.inference.kernels import readout, sweep, tree, wiring
 from bnengine.inference.plan import Plan
 from bnengine.model.distributions import Floats, Ints
 
@@ -14,25 +14,31 @@ BYTES_PER_WIRE = 12
 
 
 class JunctionTree:
-    """Mutable, and owned by one thread at a time. Variables are those of `factors`."""
+    """Mutable, and owned by one thread at a time. Variables are those of `factors`.
+
+    `sources` holds the tables end to end and then the likelihoods; source s starts at `source_offsets[s]`.
+    The other arrays are those of `kernels.sweep`, and exist once the tree has propagated.
+    """
 
     def __init__(self, factors: Factors, plan: Plan, memory: float, quick: bool = False) -> None:
         self.factors = factors
         self.plan = plan
         count, tensors = len(factors), len(plan.scopes)
         self._most_wires = int(max(0, memory - plan.memory) // BYTES_PER_WIRE)
-        self._plain = quick and plan.products <= PLAIN_PRODUCTS
-        self._sizes = factors.arrays[0]
-        entries = np.concatenate([[0], plan.costs[tree.ENTRIES], self._sizes])
-        self._offsets = entries.astype(np.int64).cumsum()
-        self._source_offsets: list[int] = self._offsets[: 2 * count + 1].tolist()
-        self._sources = np.concatenate([*factors.tables, np.ones(sum(factors.sizes))], axis=None)
-        self._pattern = (self._sources > 0).view(np.uint8)
-        self._roots = 2 * np.flatnonzero(plan.links[tree.PARENT] < 0)
+        self.plain = quick and plan.products <= PLAIN_PRODUCTS
+        self.sizes = factors.arrays[0]
+        entries = np.concatenate([[0], plan.costs[tree.ENTRIES], self.sizes])
+        self.offsets = entries.astype(np.int64).cumsum()
+        self.source_offsets: list[int] = self.offsets[: 2 * count + 1].tolist()
+        self.sources = np.concatenate([*factors.tables, np.ones(sum(factors.sizes))], axis=None)
+        self.pattern = (self.sources > 0).view(np.uint8)
+        self.roots = 2 * np.flatnonzero(plan.links[tree.PARENT] < 0)
         self._first_posterior = 2 * tensors
-        self._slots = np.zeros((2 * (tensors + count), 4), np.int64)
-        self._stale = self._slots[:, sweep.STALE]
+        self._table_slots = np.arange(1, 2 * count, 2)
+        self.slots = np.zeros((2 * (tensors + count), 4), np.int64)
+        self._stale = self.slots[:, sweep.STALE]
         self._wired = False
+        self.in_logs = False  # whether the last propagation left logs in `values`
         for variable, weights in factors.likelihoods.items():
             self.set_likelihood(variable, weights)
 
@@ -40,30 +46,31 @@ class JunctionTree:
         self._set_source(variable, table.ravel())
 
     def set_likelihood(self, variable: int, weights: Floats | float) -> None:
-        self._set_source(len(self._sizes) + variable, weights)
+        self._set_source(len(self.sizes) + variable, weights)
 
     def observe(self, variable: int, state: int) -> None:
-        source = len(self._sizes) + variable
+        source = len(self.sizes) + variable
         self._set_source(source, 0.0)
-        self._sources[self._source_offsets[source] + state] = 1.0
+        self.sources[self.source_offsets[source] + state] = 1.0
 
     def goals(self, variables: list[int]) -> tuple[Ints, int]:
         """What `propagate` needs to know to give these variables' posteriors."""
         chosen = np.array(variables, np.int64)
-        return self._first_posterior + 2 * chosen, int(self._sizes[chosen].sum())
+        return self._first_posterior + 2 * chosen, int(self.sizes[chosen].sum())
 
     def propagate(self, goals: tuple[Ints, int], cancel: Cancel = NEVER) -> tuple[Floats, float]:
         """(the goals' posteriors end to end, log P(evidence))."""
-        answers = np.empty(goals[1])
+        answers, self.in_logs = np.empty(goals[1]), False
         if not self._wired:
             self._wire(cancel)
         status, log_evidence = self._sweep(goals[0], False, cancel, answers)
         if status == sweep.DONE:
             return answers, log_evidence
         if status == sweep.OUT_OF_RANGE:
-            self._stale[:] = 1
+            self.forget()
             status, log_evidence = self._sweep(goals[0], True, cancel, answers)
-            self._stale[:] = 1
+            self.forget()
+            self.in_logs = True
         if status == sweep.NEW_ENTRY:
             self._wired = False
             return self.propagate(goals, cancel)
@@ -73,21 +80,40 @@ class JunctionTree:
             raise ImpossibleEvidenceError
         return answers, log_evidence
 
+    def gradient(self, cancel: Cancel = NEVER) -> tuple[Floats, float]:
+        """(the derivatives of log P(evidence) by the tables' cells, laid out like `sources`; that log).
+
+        A cell times its derivative is the posterior of its configuration. Derivatives by cells that are
+        zero are right only after `admit_zeros`.
+        """
+        log_evidence = self.propagate((self._table_slots, 0), cancel)[1]
+        derivatives = np.empty(self.source_offsets[len(self.sizes)])
+        readout.derivatives.pick(self.plain, cancel)(self.slots, self.values, self.in_logs, derivatives)
+        return derivatives, log_evidence
+
+    def admit_zeros(self) -> None:
+        """Give up the time that zeros save."""
+        self.pattern[:] = 1
+        self._wired = False
+
+    def forget(self) -> None:
+        self._stale[:] = 1
+
     def _set_source(self, source: int, cells: Floats | float) -> None:
-        self._sources[self._source_offsets[source] : self._source_offsets[source + 1]] = cells
+        self.sources[self.source_offsets[source] : self.source_offsets[source + 1]] = cells
         self._stale[2 * source] = 1
 
     def _sweep(self, goals: Ints, logs: bool, cancel: Cancel, answers: Floats) -> tuple[int, float]:
-        return sweep.sweep.pick(self._plain, cancel)(
-            self._steps,
-            self._joins,
-            self._wires,
-            self._slots,
-            self._ranges,
-            self._values,
-            self._sources,
-            self._pattern,
-            self._roots,
+        return sweep.sweep.pick(self.plain, cancel)(
+            self.steps,
+            self.joins,
+            self.wires,
+            self.slots,
+            self.ranges,
+            self.values,
+            self.sources,
+            self.pattern,
+            self.roots,
             goals,
             logs,
             cancel.flag,
@@ -95,28 +121,28 @@ class JunctionTree:
         )
 
     def _wire(self, cancel: Cancel) -> None:
-        plan, count, tensors = self.plan, len(self._sizes), len(self.plan.scopes)
-        self._values, self._wires = np.empty(0), np.empty((3, 0), np.uint32)  # free the old ones first
-        self._pattern |= self._sources > 0  # once positive, always wired: toggling an edit stays cheap
+        plan, count, tensors = self.plan, len(self.sizes), len(self.plan.scopes)
+        self.values, self.wires = np.empty(0), np.empty((3, 0), np.uint32)  # free the old ones first
+        self.pattern |= self.sources > 0  # once positive, always wired: toggling an edit stays cheap
 
         # A posterior is one more join, of its host's two messages, into a tensor over that variable.
         tree_joins = tensors - 2 * count
-        joins = self._joins = np.zeros((tree_joins + count, wiring.COLUMNS), np.int64)
+        joins = self.joins = np.zeros((tree_joins + count, wiring.COLUMNS), np.int64)
         joins[:tree_joins, :2] = plan.links[: tree.RIGHT + 1, 2 * count :].T
         joins[tree_joins:, :2] = plan.hosts[:, None]
         joins[:, 2] = np.arange(2 * count, tensors + count)
         scopes = np.concatenate([plan.scopes, plan.scopes[count : 2 * count]])
         widths = np.concatenate([plan.links[tree.WIDTH], plan.links[tree.WIDTH, count : 2 * count]])
-        marks = np.zeros(self._offsets[-1], np.uint8)
-        marks[: len(self._pattern)] = self._pattern
-        stored = self._offsets[1:] - self._offsets[:-1]
-        self._wires = wiring.wire.pick(self._plain, cancel)(
-            self._sizes,
+        marks = np.zeros(self.offsets[-1], np.uint8)
+        marks[: len(self.pattern)] = self.pattern
+        stored = self.offsets[1:] - self.offsets[:-1]
+        self.wires = wiring.wire.pick(self.plain, cancel)(
+            self.sizes,
             scopes,
             widths,
             joins,
             tree_joins,
-            self._offsets,
+            self.offsets,
             marks,
             self._most_wires,
             stored,
@@ -125,30 +151,30 @@ class JunctionTree:
         cancel.check()
 
         lengths = stored.repeat(2)
-        self._slots[:, sweep.STOP] = lengths.cumsum()
-        self._slots[:, sweep.START] = self._slots[:, sweep.STOP] - lengths
+        self.slots[:, sweep.STOP] = lengths.cumsum()
+        self.slots[:, sweep.START] = self.slots[:, sweep.STOP] - lengths
         self._stale[:] = 1
-        self._values = np.empty(self._slots[-1, sweep.STOP])
-        self._ranges = np.zeros((len(lengths), 3))
-        self._steps = self._schedule(tree_joins)
+        self.values = np.empty(self.slots[-1, sweep.STOP])
+        self.ranges = np.zeros((len(lengths), 3))
+        self.steps = self._schedule(tree_joins)
         self._wired = True
 
     def _schedule(self, tree_joins: int) -> Ints:
         """Every message as a row of `kernels.sweep`'s steps, each after the two that it reads."""
-        sources, roots = 2 * len(self._sizes), len(self._roots)
-        given = np.zeros((sources + roots, 7), np.int64)
+        sources, roots = 2 * len(self.sizes), len(self.roots)
+        given = np.zeros((sources + roots, 8), np.int64)
         given[:sources, sweep.OUT] = np.arange(0, 2 * sources, 2)
-        given[:sources, sweep.FIRST] = self._offsets[:sources]
+        given[:sources, sweep.FIRST] = self.offsets[:sources]
         given[:sources, sweep.JOIN] = sweep.LOAD
-        given[sources:, sweep.OUT] = self._roots + 1
+        given[sources:, sweep.OUT] = self.roots + 1
         given[sources:, sweep.JOIN] = sweep.UNIT
 
         # For each join: up, down to the left, down to the right. A read-out is "up" from both slots.
         roles = np.array([[2, 0, 1], [0, 2, 1], [1, 2, 0]])
-        steps = np.empty((len(self._joins), 3, 7), np.int64)
-        steps[:, :, : sweep.JOIN] = 2 * self._joins[:, roles] + [[0, 0, 0], [1, 1, 0], [1, 1, 0]]
+        steps = np.zeros((len(self.joins), 3, 8), np.int64)
+        steps[:, :, : sweep.JOIN] = 2 * self.joins[:, roles] + [[0, 0, 0], [1, 1, 0], [1, 1, 0]]
         steps[:, :, sweep.JOIN] = np.arange(len(steps))[:, None]
-        steps[:, :, sweep.OUT_ROLE :] = roles
+        steps[:, :, sweep.OUT_ROLE : sweep.MAXIMISE] = roles
         steps[tree_joins:, 0, sweep.SECOND] += 1
-        down = steps[:tree_joins, 1:][::-1].reshape(-1, 7)
+        down = steps[:tree_joins, 1:][::-1].reshape(-1, 8)
         return np.concatenate([given, steps[:tree_joins, 0], down, steps[tree_joins:, 0]])

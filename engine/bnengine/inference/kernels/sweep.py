@@ -12,8 +12,9 @@ from bnengine.inference.kernels.wiring import FORM, LISTS, MATRIX, PRODUCTS, Byt
 from bnengine.inference.runtime import helper, kernel
 from bnengine.model.distributions import Floats, Ints
 
-# Columns of `steps`: the slots written and read, the join, and the row of wires for each slot.
-OUT, FIRST, SECOND, JOIN, OUT_ROLE, FIRST_ROLE, SECOND_ROLE = range(7)
+# Columns of `steps`: the slots written and read, the join, the row of wires for each slot, and whether
+# the step keeps the largest product in place of the sum.
+OUT, FIRST, SECOND, JOIN, OUT_ROLE, FIRST_ROLE, SECOND_ROLE, MAXIMISE = range(8)
 LOAD, UNIT = -1, -2  # in place of a join: copy a table or likelihood in; write the root's constant one
 # Columns of `slots`.
 START, STOP, STALE, WANTED = range(4)
@@ -45,8 +46,10 @@ def _centre(values: Floats, slots: Ints, ranges: Floats, slot: int) -> None:
 
 
 @helper
-def _log_add(a: float, b: float) -> float:
-    return a if b == -math.inf else max(a, b) + math.log1p(math.exp(-abs(a - b)))
+def _gather_logs(a: float, b: float, maximise: int) -> float:
+    if maximise or b == -math.inf:
+        return max(a, b)
+    return max(a, b) + math.log1p(math.exp(-abs(a - b)))
 
 
 @helper
@@ -55,6 +58,7 @@ def _multiply(values: Floats, slots: Ints, wires: Wires, step: Ints, join: Ints,
     firsts = wires[step[FIRST_ROLE], join[LISTS + 1] : join[LISTS + 2]]
     seconds = wires[step[SECOND_ROLE], join[LISTS + 1] : join[LISTS + 2]]
     part, nothing = values[slots[step[OUT], START] : slots[step[OUT], STOP]], -math.inf if logs else 0.0
+    maximise = step[MAXIMISE]
     for i in range(len(part)):
         part[i] = nothing
     for i in range(join[LISTS], join[LISTS + 1]):
@@ -63,7 +67,10 @@ def _multiply(values: Floats, slots: Ints, wires: Wires, step: Ints, join: Ints,
         second = values[slots[step[SECOND], START] + wires[step[SECOND_ROLE], i] :]
         if logs:
             for j in range(len(outs)):
-                out[outs[j]] = _log_add(out[outs[j]], first[firsts[j]] + second[seconds[j]])
+                out[outs[j]] = _gather_logs(out[outs[j]], first[firsts[j]] + second[seconds[j]], maximise)
+        elif maximise:
+            for j in range(len(outs)):
+                out[outs[j]] = max(out[outs[j]], first[firsts[j]] * second[seconds[j]])
         else:
             for j in range(len(outs)):
                 out[outs[j]] += first[firsts[j]] * second[seconds[j]]
@@ -74,7 +81,13 @@ def _multiply_matrices(values: Floats, slots: Ints, wires: Wires, step: Ints, jo
     """out[row, column] = Σ a[row, k] × b[k, column]. A tile of b is copied into contiguous rows, so that
     the innermost loop runs on the processor's vector units."""
     bounds = join[LISTS + 1 :]  # list r holds the variables that the tensor in role r lacks
-    out_role, a_role, b_role, a_slot, b_slot = step[OUT_ROLE], step[FIRST_ROLE], step[SECOND_ROLE], step[FIRST], step[SECOND]
+    out_role, a_role, b_role, a_slot, b_slot = (
+        step[OUT_ROLE],
+        step[FIRST_ROLE],
+        step[SECOND_ROLE],
+        step[FIRST],
+        step[SECOND],
+    )
     if bounds[a_role + 1] - bounds[a_role] < bounds[b_role + 1] - bounds[b_role]:
         a_role, b_role, a_slot, b_slot = b_role, a_role, b_slot, a_slot
     a_sums = wires[a_role, bounds[out_role] : bounds[out_role + 1]]
@@ -95,15 +108,20 @@ def _multiply_matrices(values: Floats, slots: Ints, wires: Wires, step: Ints, jo
                     total[j] = -math.inf if logs else 0.0
                 for k in range(depth if logs else 0):
                     for j in range(width):
-                        total[j] = _log_add(total[j], a[a_sums[k]] + tile[k, j])
+                        total[j] = _gather_logs(total[j], a[a_sums[k]] + tile[k, j], step[MAXIMISE])
                 for k in range(0, 0 if logs else depth, 4):
                     # Past the end, any finite value will do: the tile's extra rows are zero.
                     p, q = a[a_sums[k]], a[a_sums[min(k + 1, depth - 1)]]
                     r, s = a[a_sums[min(k + 2, depth - 1)]], a[a_sums[min(k + 3, depth - 1)]]
                     if p + q + r + s > 0:
                         t, u, v, w = tile[k], tile[k + 1], tile[k + 2], tile[k + 3]
-                        for j in range(width):
-                            total[j] += (p * t[j] + q * u[j]) + (r * v[j] + s * w[j])
+                        if step[MAXIMISE]:
+                            for j in range(width):
+                                top = max(max(p * t[j], q * u[j]), max(r * v[j], s * w[j]))
+                                total[j] = max(total[j], top)
+                        else:
+                            for j in range(width):
+                                total[j] += (p * t[j] + q * u[j]) + (r * v[j] + s * w[j])
                 out = values[slots[step[OUT], START] + wires[out_role, batch] + wires[out_role, row] :]
                 for j in range(len(out_columns)):
                     out[out_columns[j]] = total[j]
@@ -129,7 +147,7 @@ def sweep(
     answers: Floats,
 ) -> tuple[int, float]:
     """Brings the slots `roots` and `goals` up to date, and writes the goals, each scaled to sum to one,
-    end to end into `answers`. Returns (status, log P(evidence)).
+    end to end into `answers`, unless that is empty. Returns (status, log P(evidence)).
 
     OUT_OF_RANGE: a product might underflow; mark every slot stale and call again with `logs`.
     NEW_ENTRY: a source is positive where `pattern` is zero, so the tree must be wired again.
@@ -190,6 +208,8 @@ def sweep(
         log_evidence += ranges[slot, LOG_SCALE] + (value if logs else np.log(value))
     if log_evidence == -math.inf:
         return IMPOSSIBLE, log_evidence
+    if not len(answers):
+        return DONE, log_evidence
     at = 0
     for slot in goals:
         start, length = slots[slot, START], slots[slot, STOP] - slots[slot, START]

@@ -68,7 +68,9 @@ def _lists(sizes: Ints, scopes: Ints, widths: Ints, join: Ints, form: int) -> tu
 
 
 @helper
-def _visit(lists: Ints, outer: int, starts: Ints, marks: Bytes, needs: int, spreads: int, wires: Wires) -> int:
+def _visit(
+    lists: Ints, outer: int, starts: Ints, marks: Bytes, needs: int, spreads: int, wires: Wires
+) -> int:
     """Goes through a blocked join's triples whose left and right both have the mark `needs`.
 
     To spread POSSIBLE, marks their outs. Otherwise counts those with a live out, and makes their left

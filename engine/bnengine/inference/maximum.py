@@ -1,0 +1,166 @@
+"""The most probable states of some variables, with the others summed out.
+
+A step of the tree keeps the largest product wherever it eliminates only chosen variables, and sums
+elsewhere. That gives upper bounds (Park and Darwiche 2003), which are exact when every variable is chosen.
+The search splits on the best alternative to the states found so far (Yanover and Weiss 2003).
+"""
+
+import heapq
+import itertools
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from bnengine.cancel import Cancel
+from bnengine.errors import ImpossibleEvidenceError, MethodError
+from bnengine.inference.junction_tree import JunctionTree
+from bnengine.inference.kernels import readout, sweep
+from bnengine.inference.kernels import tree as rows
+from bnengine.model.distributions import Floats, Ints
+
+MOST_SPLITS = 200_000
+TIE = 1e-11  # in logs
+_NOTHING = np.empty(0, np.int64), 0
+
+# A part of the search space: (variable, state, whether it is required or else excluded), newest last.
+Limits = tuple[tuple[int, int, bool], ...]
+
+
+def most_probable(
+    tree: JunctionTree, variables: Sequence[int], count: int, cancel: Cancel
+) -> tuple[list[tuple[float, Ints]], float]:
+    """(up to `count` pairs of log P(states, evidence) and states, best first; log P(evidence))."""
+    log_evidence = tree.propagate(_NOTHING, cancel)[1]
+    search = _Search(tree, np.array(variables, np.int64), cancel)
+    try:
+        return search.best(count), log_evidence
+    finally:
+        search.restore()
+
+
+class _Search:
+    def __init__(self, tree: JunctionTree, variables: Ints, cancel: Cancel) -> None:
+        self._tree, self._variables, self._cancel = tree, variables, cancel
+        self._tight = len(variables) == len(tree.sizes)
+        self._first_likelihood = tree.source_offsets[len(tree.sizes)]
+        self._given = tree.sources[self._first_likelihood :].copy()
+        self._limits: Limits = ()
+        self._found: dict[bytes, tuple[float, Ints]] = {}
+        tree.steps[:, sweep.MAXIMISE] = 1 if self._tight else self._maximising_steps()
+        tree.forget()
+
+    def restore(self) -> None:
+        self._tree.sources[self._first_likelihood :] = self._given
+        self._tree.steps[:, sweep.MAXIMISE] = 0
+        self._tree.forget()
+
+    def best(self, count: int) -> list[tuple[float, Ints]]:
+        bound, states = self._candidate()
+        if count == 1 and self._tight:
+            return [(bound, states)]
+        self._prepare_bounds()
+        kept: list[float] = []  # a heap of the `count` best scores
+        waiting: list[tuple[float, int, Limits, int, int]] = []
+        ticket = itertools.count()
+        parts: list[Limits] = [()]
+        for _ in range(MOST_SPLITS):
+            for limits in parts:
+                self._limit(limits)
+                try:
+                    bound, states = self._candidate()
+                except ImpossibleEvidenceError:
+                    continue
+                if len(kept) == count and bound <= kept[0] + TIE:
+                    continue
+                other, variable, state = self._best_alternative(states)
+                if other > -math.inf:
+                    heapq.heappush(waiting, (-min(bound, other), -next(ticket), limits, variable, state))
+                if (key := states.tobytes()) not in self._found:
+                    score = bound if self._tight else self._score(states)
+                    self._found[key] = score, states
+                    (heapq.heappush if len(kept) < count else heapq.heappushpop)(kept, score)
+            if not waiting or (len(kept) == count and -waiting[0][0] <= kept[0] + TIE):
+                return heapq.nlargest(count, self._found.values(), key=lambda pair: pair[0])
+            *_, limits, variable, state = heapq.heappop(waiting)
+            parts = [(*limits, (variable, state, required)) for required in (True, False)]
+        raise MethodError(
+            f"No answer was certain after {MOST_SPLITS:,} branches of the search. Ask about fewer nodes."
+        )
+
+    def _candidate(self) -> tuple[float, Ints]:
+        """(a bound on the scores within the limits, states that are likely to come near it)."""
+        tree = self._tree
+        bound = tree.propagate(_NOTHING, self._cancel)[1]
+        states = np.empty(len(tree.sizes), np.int64)
+        readout.trace_back.pick(tree.plain, self._cancel)(
+            tree.sizes,
+            tree.plan.scopes,
+            tree.plan.links[rows.WIDTH],
+            tree.joins,
+            tree.wires,
+            tree.slots,
+            tree.values,
+            tree.in_logs,
+            states,
+        )
+        return bound, states[self._variables]
+
+    def _score(self, states: Ints) -> float:
+        pairs = zip(self._variables.tolist(), states.tolist(), strict=True)
+        self._limit(tuple((variable, state, True) for variable, state in pairs))
+        return self._tree.propagate(_NOTHING, self._cancel)[1]
+
+    def _limit(self, limits: Limits) -> None:
+        tree, weights = self._tree, {}
+        for variable, _, _ in set(self._limits).symmetric_difference(limits):
+            start = tree.source_offsets[len(tree.sizes) + variable] - self._first_likelihood
+            weights[variable] = self._given[start : start + tree.sizes[variable]].copy()
+        for variable, state, required in limits:
+            if (own := weights.get(variable)) is not None:
+                own[:state] *= not required
+                own[state] *= required
+                own[state + 1 :] *= not required
+        for variable, own in weights.items():
+            tree.set_likelihood(variable, own)
+        self._limits = limits
+
+    def _prepare_bounds(self) -> None:
+        tree, sizes = self._tree, self._tree.sizes[self._variables]
+        self._goals = tree.goals(self._variables.tolist())[0]
+        self._starts = sizes.cumsum() - sizes
+        self._owner = np.arange(len(sizes)).repeat(sizes)
+        self._state = np.arange(sizes.sum()) - self._starts[self._owner]
+        self._cells = tree.slots[self._goals, sweep.START][self._owner] + self._state
+        above = tree.plan.links[rows.PARENT]
+        root = np.where(above < 0, np.arange(len(above)), above)
+        while (root[root] != root).any():
+            root = root[root]
+        self._roots = 2 * root[self._variables]
+
+    def _best_alternative(self, states: Ints) -> tuple[float, int, int]:
+        """(bound, variable, state): the most promising way to differ from `states`."""
+        tree = self._tree
+        total = tree.propagate((self._goals, 0), self._cancel)[1]
+        scales = tree.ranges[:, sweep.LOG_SCALE]
+        own_roots = self._logs(tree.slots[self._roots, sweep.START]) + scales[self._roots]
+        bounds = self._logs(self._cells) + (scales[self._goals] + total - own_roots)[self._owner]
+        bounds[self._starts + states] = -math.inf
+        at = bounds.argmax()
+        return float(bounds[at]), int(self._variables[self._owner[at]]), int(self._state[at])
+
+    def _logs(self, cells: Ints) -> Floats:
+        values = self._tree.values[cells]
+        with np.errstate(divide="ignore"):
+            return values if self._tree.in_logs else np.log(values)
+
+    def _maximising_steps(self) -> list[bool]:
+        tree = self._tree
+        summed = set(np.flatnonzero(tree.sizes > 1).tolist()).difference(self._variables.tolist())
+        scopes = zip(tree.plan.scopes.tolist(), tree.plan.links[rows.WIDTH].tolist(), strict=True)
+        held = [summed.intersection(scope[:width]) for scope, width in scopes]
+        held += held[len(tree.sizes) : 2 * len(tree.sizes)]  # the posteriors' tensors
+        return [
+            join >= 0 and held[first // 2] | held[second // 2] <= held[out // 2]
+            for out, first, second, join in tree.steps[:, : sweep.JOIN + 1].tolist()
+        ]
