@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import Raw
 
 from bnengine.formats import bnproj_schema as schema
+from bnengine.formats.bnproj_checks import with_names
 from bnengine.formats.limits import ContentError
 from bnengine.formats.readers.bnproj import read
 from bnengine.formats.source import Source, decode_text
@@ -33,7 +34,7 @@ def encode(project: Project) -> bytes:
 def _document(project: Project) -> Iterator[bytes]:
     network, layout = project.network, project.layout
     nodes = [Raw(_object(_node(node, network, layout), 2)) for node in network]
-    notes = [schema.Note(note.text, _point(note.position), float(note.width)) for note in layout.notes]
+    notes = [schema.Note(note.text, _point(note.position), _finite(note.width)) for note in layout.notes]
     place = {node_id: index for index, node_id in enumerate(network.nodes)}
     groups = [
         schema.Group(
@@ -61,6 +62,7 @@ def _document(project: Project) -> Iterator[bytes]:
         "groups": _list(groups, 1),
         "evidence": _findings(project.evidence, network, 1),
         "scenarios": _list(scenarios, 1),
+        "checks": _list([with_names(check, network) for check in project.checks], 1),
     }
     yield _object(fields, 0)
     yield b"\n"
@@ -76,8 +78,8 @@ def _node(node: Node, network: Network, layout: Layout) -> dict[str, Any]:
         "states": [
             schema.State(each.name, each.caption) if each.caption else each.name for each in node.states
         ],
-        "intervals": list(map(_number, node.intervals)) or None,
-        "values": list(map(_number, node.values)) or None,
+        "intervals": list(map(schema.to_number, node.intervals)) or None,
+        "values": list(map(schema.to_number, node.values)) or None,
         "parents": [network.nodes[parent].name for parent in node.parents] or None,
         "position": None if position is None else _point(position),
         "colour": layout.colours.get(node.id) or None,
@@ -105,7 +107,7 @@ def _gate(gate: Gate, node: Node, network: Network) -> Raw:
     fields = {
         "levels": [node.state_names[level] for level in gate.levels],
         "conjunctive": bool(gate.conjunctive) or None,
-        "leak": list(map(_number, gate.leak.weights.tolist())),
+        "leak": list(map(schema.to_number, gate.leak.weights.tolist())),
         "causes": _list(causes, 4),
     }
     return Raw(_object(fields, 3))
@@ -117,27 +119,26 @@ def _findings(evidence: Evidence, network: Network, depth: int) -> Raw | None:
         if finding := evidence.get(node.id):
             given = dict(finding.weights)
             weights = {state.name: float(given[state.id]) for state in node.states if state.id in given}
-            findings.append(schema.Finding(node.name, finding.kind, weights))
+            if weights or not finding.picks_state:  # the observed state may have been deleted
+                findings.append(schema.Finding(node.name, finding.kind, weights))
     return _list(findings, depth)
 
 
-def _number(value: float) -> schema.Number:
-    if math.isinf(value):
-        return "inf" if value > 0 else "-inf"
-    return float(value)  # NaN is written as null
-
-
 def _point(point: tuple[float, float]) -> tuple[float, float]:
-    if not (math.isfinite(point[0]) and math.isfinite(point[1])):
-        raise ContentError(f"The position {point} is not finite.")
-    return float(point[0]), float(point[1])
+    return _finite(point[0]), _finite(point[1])
+
+
+def _finite(length: float) -> float:
+    if not math.isfinite(length):
+        raise ContentError(f"A position or width is {length}, which is not finite.")
+    return float(length)
 
 
 def _rows(table: Table, depth: int) -> Raw:
     rows = table.weights.reshape(-1, table.shape[-1]).tolist()
     text = _json(rows)
     if b"null" in text and np.isinf(table.weights).any():
-        text = _json([list(map(_number, row)) for row in rows])
+        text = _json([list(map(schema.to_number, row)) for row in rows])
     return Raw(
         _block(b"[]", text[1:-1].replace(b",", b", ").replace(b"], ", b"],\n" + b" " * (depth + 1)), depth)
     )

@@ -3,6 +3,7 @@
 `Raw` parts are decoded one at a time, so that an error has a line and a table's size is checked first.
 """
 
+import math
 from typing import Annotated, Literal
 
 from msgspec import Meta, Raw, Struct, field
@@ -81,6 +82,35 @@ class Scenario(Strict):
     evidence: tuple[Finding, ...] = ()
 
 
+Reference = str | None  # a check may outlive the node or state that it named
+
+
+class Between(Strict, tag_field="check", tag="between"):
+    node: Reference
+    state: Reference
+    low: Number
+    high: Number
+    scenario: str = ""
+
+
+class Monotone(Strict, tag_field="check", tag="monotone"):
+    cause: Reference
+    cause_order: list[Reference]
+    effect: Reference
+    effect_order: list[Reference]
+    falling: bool = False
+    scenario: str = ""
+
+
+class Independent(Strict, tag_field="check", tag="independent"):
+    first: Reference
+    second: Reference
+    given: tuple[Reference, ...] = ()
+
+
+Check = Between | Monotone | Independent
+
+
 class Document(Strict):
     format: str
     version: int
@@ -92,3 +122,14 @@ class Document(Strict):
     groups: tuple[Raw, ...] = ()
     evidence: tuple[Raw, ...] = ()
     scenarios: tuple[Raw, ...] = ()
+    checks: tuple[Raw, ...] = ()
+
+
+def to_number(value: float) -> Number:
+    if math.isinf(value):
+        return "inf" if value > 0 else "-inf"
+    return float(value)  # NaN is written as null
+
+
+def to_float(number: Number) -> float:
+    return float("nan" if number is None else number)

@@ -26,7 +26,8 @@ from bnengine.model import (
     Table,
     make_states,
 )
-from bnengine.model.distributions import Floats, check_table_size
+from bnengine.model.checks import Check
+from bnengine.model.distributions import MAX_TABLE_CELLS, MAX_TABLE_PARENTS, Floats, check_table_size
 from bnengine.wording import counted, listed
 
 Place = Any  # wherever a reader was: whatever its `locate` turns into a line
@@ -69,6 +70,7 @@ class Draft:
         self.nodes: dict[str, DraftNode] = {}
         self.evidence: dict[int, Finding] = {}
         self.scenarios: list[Scenario] = []
+        self.checks: list[Check] = []
         self.notes: list[Note] = []
         self.groups: list[Group] = []
         self.needs_spreading = False
@@ -128,21 +130,24 @@ class Draft:
         return node.states.index(name)
 
     def link(self, node: DraftNode, parents: Iterable[str], at: Place) -> None:
+        self.link_nodes(node, [self.find(name, at) for name in parents], at)
+
+    def link_nodes(self, node: DraftNode, parents: Sequence[DraftNode], at: Place) -> None:
         if node.linked:
             self.warn("Where a node is given two tables, the last is used", node.name)
             node.distribution = None
-        node.parents = [self.find(name, at) for name in parents]
-        node.shape = (*[len(parent.states) for parent in node.parents], len(node.states))
-        node.linked, node.at = True, at
+        node.shape = (*[parent.shape[-1] for parent in parents], node.shape[-1])
+        node.parents, node.linked, node.at = parents, True, at
 
     def reserve(self, node: DraftNode, shape: Sequence[int] = ()) -> int:
         """Call once before allocating the node's numbers. Returns the count of cells."""
         shape = shape or node.shape
-        try:
-            check_table_size(shape, f"The table of {node.name}")
-        except ModelError as error:
-            raise self.error(str(error), node.at) from None
         self._cells += (cells := math.prod(shape))
+        if cells > MAX_TABLE_CELLS or len(shape) > MAX_TABLE_PARENTS:
+            try:
+                check_table_size(shape, f"The table of {node.name}")
+            except ModelError as error:
+                raise self.error(str(error), node.at) from None
         if self._cells > MAX_CELLS:
             raise self.error(f"With {node.name}, the tables pass the limit of {MAX_CELLS:,} cells.", node.at)
         return cells
@@ -200,7 +205,8 @@ class Draft:
             )
         except CycleError as error:
             raise self.error(str(error), drafts[error.cycle[0]].at) from None
-        return Project(network, self._layout(drafts, imported), self.evidence, tuple(self.scenarios))
+        layout = self._layout(drafts, imported)
+        return Project(network, layout, self.evidence, tuple(self.scenarios), tuple(self.checks))
 
     def _layout(self, drafts: list[DraftNode], imported: bool) -> Layout:
         positions = {node.id: node.position for node in drafts if node.position}

@@ -36,6 +36,7 @@ class Keeps(Flag):
     GROUPS = auto()
     OBSERVATIONS = auto()
     SCENARIOS = auto()
+    CHECKS = auto()
 
     BASICS = NUMBERS | NAME | CAPTIONS | DESCRIPTIONS | POSITIONS
     PROPERTIES = STATE_CAPTIONS | SOURCES | QUANTITIES | COLOURS  # what `ExportNode.properties` adds
@@ -212,6 +213,7 @@ class Export:
         yield Keeps.GROUPS, "groups", layout.groups
         yield Keeps.OBSERVATIONS, "the current evidence", self.project.evidence
         yield Keeps.SCENARIOS, "scenarios", self.project.scenarios
+        yield Keeps.CHECKS, "checks", self.project.checks
 
     def _changes(self) -> Iterator[tuple[str, Sequence[str]]]:
         def having(kind: type) -> list[str]:

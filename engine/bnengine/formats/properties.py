@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterable
 
 from bnengine.formats.draft import Draft, DraftNode
-from bnengine.formats.tokens import is_number, place, unquoted
+from bnengine.formats.numerals import is_number
+from bnengine.formats.tokens import place, unquoted
 
 PREFIX = "bneditor_"  # where a format's own attributes share the namespace
 COLOUR = "#[0-9a-fA-F]{6}"

@@ -31,7 +31,7 @@ def read(
 ) -> Loaded:
     """Any format, told by content. `progress` gets fractions from 0 to 1, on the calling thread.
     Raises `FileError`, or `CancelledError`."""
-    project, file_format, draft = _parse(Path(path), encoding, cancel, progress)
+    project, file_format, draft = _parse(path, encoding, cancel, progress)
     if file_format is not NATIVE:  # there, unfinished rows are the user's own work in progress
         draft.warn_of_rows(project.network)
     if progress:
@@ -41,12 +41,13 @@ def read(
 
 def load(path: str | os.PathLike[str], *, encoding: str | None = None) -> Project:
     """`read`, without the warnings."""
-    return _parse(Path(path), encoding, NEVER, None)[0]
+    return _parse(path, encoding, NEVER, None)[0]
 
 
 def _parse(
-    path: Path, encoding: str | None, cancel: Cancel, progress: Progress | None
+    path: str | os.PathLike[str], encoding: str | None, cancel: Cancel, progress: Progress | None
 ) -> tuple[Project, Format, Draft]:
+    path = path if isinstance(path, Path) else Path(path)
     try:
         try:
             data = read_bytes(path)

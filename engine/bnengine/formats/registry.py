@@ -2,11 +2,14 @@
 
 import os
 import re
+from functools import cache
 from importlib import import_module
 from types import ModuleType
 from typing import NamedTuple
 
 from bnengine.formats.limits import ContentError
+
+_module = cache(import_module)
 
 
 class Format(NamedTuple):
@@ -18,12 +21,12 @@ class Format(NamedTuple):
     @property
     def reader(self) -> ModuleType:
         """Has `read(source) -> Draft`."""
-        return import_module(f"bnengine.formats.readers.{self.key}")
+        return _module(f"bnengine.formats.readers.{self.key}")
 
     @property
     def writer(self) -> ModuleType:
         """Of another tool's format. Has `DIALECT`, and `write(export)`, which yields lines."""
-        return import_module(f"bnengine.formats.writers.{self.key}")
+        return _module(f"bnengine.formats.writers.{self.key}")
 
 
 NATIVE = Format("bneditor project", (".bnproj",), "bnproj")

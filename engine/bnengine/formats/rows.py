@@ -7,7 +7,8 @@ import numpy as np
 
 from bnengine.formats.draft import DraftNode
 from bnengine.formats.limits import shown
-from bnengine.formats.tokens import C_COMMENTS, STRING, Scanner, numbers
+from bnengine.formats.numerals import numbers, plain_numbers
+from bnengine.formats.tokens import C_COMMENTS, STRING, Scanner
 from bnengine.model import Cause, Gate, Table
 from bnengine.model.distributions import Floats
 from bnengine.wording import counted
@@ -76,9 +77,8 @@ class Rows:
         width, offsets = len(self.node.states), self.offsets[-len(cells) :]
         clean = self.scanner.syntax.without_comments
         words = clean(" ; ".join(cells)).replace(",", " ").split(None, len(cells) * (width + 1))
-        if len(words) + 1 == len(cells) * (width + 1) and words[width :: width + 1].count(";") + 1 == len(
-            cells
-        ):
+        row_ends = words[width :: width + 1].count(";") + 1
+        if len(words) + 1 == len(cells) * (width + 1) and row_ends == len(cells):
             del words[width :: width + 1]
             if (values := plain_numbers(words)) is not None:
                 self.batches.append(values.reshape(-1, width))
@@ -163,10 +163,3 @@ class Rows:
                 "Noisy-MAX rows are taken as each cause's own strength, without the leak", node.name
             )
         return Gate(tuple(range(width)), tuple(Cause(0, Table(effect)) for effect in effects), Table(leak))
-
-
-def plain_numbers(words: list[str]) -> Floats | None:
-    try:
-        return None if "_" in "".join(words) else np.fromiter(map(float, words), np.float64, len(words))
-    except ValueError:
-        return None

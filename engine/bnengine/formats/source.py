@@ -12,7 +12,8 @@ from bnengine.formats.limits import MAX_BYTES, TOO_LARGE, ContentError
 Progress = Callable[[float], None]
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_DECLARED = re.compile(rb"""<\?xml[^>]{0,99}encoding\s*=\s*["']([\w.-]+)""", re.IGNORECASE)
+# A declaration that can be read as single bytes is wrong to say UTF-16.
+_DECLARED = re.compile(rb"""<\?xml[^>]{0,99}encoding\s*=\s*["'](?!utf-?16)([\w.-]+)""", re.IGNORECASE)
 
 
 class Source(NamedTuple):
@@ -30,19 +31,20 @@ class Source(NamedTuple):
 
 def read_bytes(path: Path) -> bytes:
     """Unpacks gzip, and stops at the size limit."""
-    with path.open("rb") as file:
-        if file.peek(2)[:2] != b"\x1f\x8b":
-            return _up_to_limit(file)
-        import gzip
-        import zlib
+    with io.FileIO(path) as file:
+        data = _up_to_limit(file)
+    if not data.startswith(b"\x1f\x8b"):
+        return data
+    import gzip
+    import zlib
 
-        try:
-            return _up_to_limit(gzip.GzipFile(fileobj=file))
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise ContentError(f"The gzip data is damaged: {error}.") from None
+    try:
+        return _up_to_limit(gzip.GzipFile(fileobj=io.BytesIO(data)))
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise ContentError(f"The gzip data is damaged: {error}.") from None
 
 
-def _up_to_limit(file: io.BufferedIOBase) -> bytes:
+def _up_to_limit(file: io.FileIO | io.BufferedIOBase) -> bytes:
     pieces, size = [], 0
     while piece := file.read(2**16):
         pieces.append(piece)

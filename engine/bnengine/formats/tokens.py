@@ -1,21 +1,15 @@
-"""The tokeniser that the text formats share. Structure is read a token at a time, numbers in bulk."""
+"""The tokeniser that the text formats share."""
 
 import re
 from functools import partial
 
-import numpy as np
-
-from bnengine.formats.draft import Draft, DraftNode, Place
+from bnengine.formats.draft import Draft, DraftNode
 from bnengine.formats.limits import MAX_DEPTH, MAX_ITEMS, TOO_DEEP, ContentError, line_at, shown
 from bnengine.formats.source import Source
-from bnengine.model.distributions import MAX_TABLE_CELLS, Floats
 
 C_COMMENTS = r"//[^\n]*+|/\*.*?(?:\*/|\Z)"
-STRING = r'"(?:[^"\\]++|\\.)*+"'
-
-_SLAB = 2**20  # characters split at a time, which bounds the memory for their tokens
-_SPACE = re.compile(r"\s")
-_MISSING = {"NA": "nan", "@imposs": "nan", "@undef": "nan", "*": "nan"}  # as R and Netica write it
+# An escaped quote opens no string, or each one in an unclosed string would scan the rest of the file.
+STRING = r'(?<!\\)"(?:[^"\\]++|\\.)*+"'
 
 
 class Syntax:
@@ -133,51 +127,6 @@ class Scanner:
             depth += (token == "{") - (token == "}")
             if not token or depth > MAX_DEPTH:
                 raise self.draft.error(TOO_DEEP if token else "This '{' is never closed.", start)
-
-
-def numbers(text: str, draft: Draft, at: Place, separators: str = ",", most: int = MAX_TABLE_CELLS) -> Floats:
-    """Flat. `at` is where the text starts."""
-    for separator in separators:
-        text = text.replace(separator, " ")
-    if len(text) <= _SLAB:
-        return _slab(text, 0, len(text), draft, at)
-    slabs, start, count = [], 0, 0
-    while start < len(text):
-        space = _SPACE.search(text, start + _SLAB)
-        end = space.end() if space else len(text)
-        slabs.append(_slab(text, start, end, draft, at))
-        start, count = end, count + slabs[-1].size
-        if count > most:
-            raise draft.error(f"A list holds more than the limit of {most:,} numbers.", at)
-    return np.concatenate(slabs)
-
-
-def _slab(text: str, start: int, end: int, draft: Draft, at: Place) -> Floats:
-    slab = text[start:end]
-    words = slab.split()
-    for attempt in (words, map(_MISSING.get, words, words)):
-        try:
-            if "_" not in slab:  # Python alone reads 1_0 as ten
-                return np.fromiter(map(float, attempt), np.float64, len(words))
-        except ValueError:
-            continue
-    bad = next(word for word in words if word not in _MISSING and not is_number(word))
-    lines_down = text.count("\n", 0, text.find(bad, start))
-    raise ContentError(f"Expected a number, but found {shown(bad)}.", draft.locate(at) + lines_down)
-
-
-def is_number(word: str) -> bool:
-    try:
-        float(word)
-    except ValueError:
-        return False
-    return "_" not in word
-
-
-def whole_number(word: str, draft: Draft, at: Place) -> int:
-    if not (word.isascii() and word.isdigit() and len(word) < 19):
-        raise draft.error(f"Expected a whole number, but found {shown(word)}.", at)
-    return int(word)
 
 
 def place(node: DraftNode, text: str, y_sign: int = 1) -> None:

@@ -6,10 +6,12 @@ from functools import partial
 from operator import getitem
 
 from bnengine.formats.draft import Draft, DraftNode
+from bnengine.formats.numerals import numbers
 from bnengine.formats.properties import apply_property, split_property
+from bnengine.formats.readers.bif_plain import read_plain_blocks
 from bnengine.formats.rows import Configuration, Rows
 from bnengine.formats.source import Source
-from bnengine.formats.tokens import C_COMMENTS, STRING, Scanner, Syntax, numbers, unquoted
+from bnengine.formats.tokens import C_COMMENTS, STRING, Scanner, Syntax, unquoted
 
 _SYNTAX = Syntax(C_COMMENTS, "/", "{}()[];,|")
 _TYPE = re.compile(r"\s*discrete\s*(?:\[\s*([0-9]{1,9})\s*\])?[\s=]*", re.IGNORECASE)
@@ -19,12 +21,14 @@ _PROPERTY = rf'(?:[^;"\n{{}}]++|{STRING}|"|\{{[^{{}};]*+\}}|\n(?!{_NEXT})\s*+)*+
 
 
 def read(source: Source) -> Draft:
-    return _Reader(source).read()
+    scanner = Scanner(source, _SYNTAX)
+    read_plain_blocks(scanner)
+    return _Reader(scanner).read() if scanner.peek() else scanner.draft
 
 
 class _Reader:
-    def __init__(self, source: Source) -> None:
-        self.scanner = Scanner(source, _SYNTAX)
+    def __init__(self, scanner: Scanner) -> None:
+        self.scanner = scanner
         self.draft = self.scanner.draft
         self.row_numbers: dict[tuple[tuple[str, ...], ...], dict[str, int]] = {}
         self.state_numbers: dict[tuple[str, ...], dict[str, int]] = {}
@@ -33,11 +37,11 @@ class _Reader:
         scanner = self.scanner
         postponed = []  # tables that come before their variables
         while token := scanner.take():
+            scanner.advance()
             keyword, start = token.lower(), scanner.end
             if keyword == "variable":
                 self.variable()
             elif keyword == "probability":
-                scanner.advance()
                 if not self.probability(may_wait=True):
                     postponed.append(start)
             elif keyword == "network":
@@ -46,6 +50,9 @@ class _Reader:
                 raise scanner.unexpected(token, "'variable' or 'probability' and a block")
             elif token != ";":
                 self.draft.warn("Text between blocks is ignored")
+                if token[0] == '"' and "\n" in token:  # a stray quote must not hide the blocks after it
+                    scanner.end = scanner.at + 1
+            read_plain_blocks(scanner)
         for scanner.end in postponed:
             self.probability(may_wait=False)
         return self.draft

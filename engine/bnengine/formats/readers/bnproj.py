@@ -1,7 +1,7 @@
 """Reading `.bnproj`, of this version and every earlier one."""
 
 import re
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
@@ -9,6 +9,8 @@ from msgspec import Raw
 
 from bnengine.errors import ModelError
 from bnengine.formats import bnproj_schema as schema
+from bnengine.formats.bnproj_checks import with_ids
+from bnengine.formats.bnproj_schema import to_float
 from bnengine.formats.draft import Draft, DraftNode
 from bnengine.formats.limits import MAX_CELLS, MAX_ITEMS, TOO_DEEP, ContentError
 from bnengine.formats.source import Source
@@ -17,6 +19,7 @@ from bnengine.model import Cause, Finding, Gate, Note, Scenario, Table
 T = TypeVar("T")
 
 _ROWS = list[list[schema.Number]]
+_CHECK: Any = schema.Check
 
 
 def read(source: Source) -> Draft:
@@ -56,6 +59,7 @@ def read(source: Source) -> Draft:
         scenario = _decode(draft, part, schema.Scenario)
         evidence = dict(_finding(draft, each, part) for each in scenario.evidence)
         draft.scenarios.append(Scenario(scenario.name, evidence))
+    draft.checks = [with_ids(_decode(draft, part, _CHECK), draft) for part in document.checks]
     return draft
 
 
@@ -82,12 +86,8 @@ def _add_node(draft: Draft, part: Raw) -> tuple[DraftNode, schema.Node]:
         node.state_captions = ["" if isinstance(each, str) else each.caption for each in entry.states]
     node.caption, node.description, node.source = entry.caption, entry.description, entry.source
     node.position, node.colour, node.compact = entry.position, entry.colour, entry.compact
-    node.intervals, node.values = list(map(_float, entry.intervals)), list(map(_float, entry.values))
+    node.intervals, node.values = list(map(to_float, entry.intervals)), list(map(to_float, entry.values))
     return node, entry
-
-
-def _float(number: schema.Number) -> float:
-    return float("nan" if number is None else number)
 
 
 def _set_distribution(draft: Draft, node: DraftNode, entry: schema.Node) -> None:
@@ -108,7 +108,7 @@ def _set_distribution(draft: Draft, node: DraftNode, entry: schema.Node) -> None
             for parent, cause in zip(node.parents, gate.causes, strict=True)
         )
         levels = tuple(draft.state(node, name, node.at) for name in gate.levels)
-        node.distribution = Gate(levels, causes, Table(list(map(_float, gate.leak))), gate.conjunctive)
+        node.distribution = Gate(levels, causes, Table(list(map(to_float, gate.leak))), gate.conjunctive)
 
 
 def _table(draft: Draft, node: DraftNode, part: Raw, shape: tuple[int, ...]) -> Table:

@@ -6,9 +6,10 @@ import numpy as np
 
 from bnengine.formats.draft import Draft, DraftNode, state_names
 from bnengine.formats.limits import shown
+from bnengine.formats.numerals import is_number, numbers, whole_number
 from bnengine.formats.readers.dne_syntax import Object, parse
 from bnengine.formats.source import Source
-from bnengine.formats.tokens import is_number, numbers, place, whole_number
+from bnengine.formats.tokens import place
 from bnengine.model import Deterministic, Finding, Note, Table
 from bnengine.model.distributions import Floats
 

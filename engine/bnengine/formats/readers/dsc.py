@@ -5,9 +5,10 @@ from functools import partial
 from operator import ge
 
 from bnengine.formats.draft import Draft, DraftNode
+from bnengine.formats.numerals import is_number, numbers
 from bnengine.formats.rows import Configuration, Rows
 from bnengine.formats.source import Source
-from bnengine.formats.tokens import C_COMMENTS, Scanner, Syntax, is_number, numbers, place, unquoted
+from bnengine.formats.tokens import C_COMMENTS, Scanner, Syntax, place, unquoted
 
 _SYNTAX = Syntax(C_COMMENTS, "/", "{}()[];,|:=")
 _TYPE = re.compile(r"\s*discrete\s*\[\s*([0-9]{1,9})\s*\][\s=]*+(?:\{(.*)\}\s*)?", re.DOTALL)

@@ -3,9 +3,10 @@
 import re
 
 from bnengine.formats.draft import Draft, DraftNode, state_names
+from bnengine.formats.numerals import numbers
 from bnengine.formats.properties import PREFIX, apply_property
 from bnengine.formats.source import Source
-from bnengine.formats.tokens import Scanner, Syntax, numbers, place, unquoted
+from bnengine.formats.tokens import Scanner, Syntax, place, unquoted
 
 Attributes = dict[str, tuple[str, int]]  # each value's text and offset
 

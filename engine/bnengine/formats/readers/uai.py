@@ -16,8 +16,8 @@ import numpy as np
 from bnengine.formats.atomic import reason
 from bnengine.formats.draft import Draft, DraftNode
 from bnengine.formats.limits import MAX_CELLS, MAX_ITEMS, MAX_NODES, ContentError, line_at
+from bnengine.formats.numerals import numbers
 from bnengine.formats.source import Source, decode_text, read_bytes
-from bnengine.formats.tokens import numbers
 from bnengine.model import Finding, Scenario, Table
 from bnengine.model.distributions import MAX_TABLE_PARENTS, Floats
 
@@ -129,7 +129,7 @@ def _assign(draft: Draft, factors: list[_Factor], by_agrum: bool) -> None:
             raise _not_bayesian(
                 draft, child, "has a factor that is not a conditional distribution", factor.at
             )
-        draft.link(child, [parent.name for parent in parents], factor.at)
+        draft.link_nodes(child, parents, factor.at)
         if by_agrum:
             draft.fill_first_parent_fastest(child, factor.table.weights, factor.at)
         else:

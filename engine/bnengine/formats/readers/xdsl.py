@@ -9,9 +9,9 @@ import numpy as np
 from bnengine.errors import ModelError
 from bnengine.formats.draft import Draft, DraftNode, state_names
 from bnengine.formats.names import made_unique
+from bnengine.formats.numerals import numbers
 from bnengine.formats.properties import COLOUR, PREFIX, apply_property
 from bnengine.formats.source import Source
-from bnengine.formats.tokens import numbers
 from bnengine.formats.xml_tree import parse, text_of
 from bnengine.model import Cause, Finding, Gate, Scenario, Table
 from bnengine.model.distributions import Floats
@@ -78,7 +78,8 @@ def _node(draft: Draft, element: Element) -> DraftNode:
     if element.tag not in ("cpt", "deterministic", "noisymax"):
         cause = f"{name} is a <{element.tag[:40]}> node, which cannot be read."
         raise draft.error(f"{cause} In GeNIe, change its type to a general chance node.", element)
-    intervals, values = (_numbers(draft, element, tag).tolist() for tag in ("intervals", "pointvalues"))
+    intervals = _numbers(draft, element, "intervals").tolist()
+    values = _numbers(draft, element, "pointvalues").tolist()
     labels = [state.get("id", "") for state in element.findall("state")]
     node = draft.add(name, state_names(labels, intervals, values), element)
     node.intervals, node.values = intervals, values

@@ -8,9 +8,9 @@ import numpy as np
 
 from bnengine.formats.draft import Draft, DraftNode
 from bnengine.formats.limits import ContentError
+from bnengine.formats.numerals import numbers
 from bnengine.formats.properties import apply_property, split_property
 from bnengine.formats.source import Source
-from bnengine.formats.tokens import numbers
 from bnengine.formats.xml_tree import parse, text_of
 from bnengine.model import Table
 from bnengine.model.distributions import Floats

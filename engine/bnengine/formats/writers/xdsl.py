@@ -40,7 +40,8 @@ def write(export: Export) -> Iterator[str]:
     yield "\t</nodes>"
     if export.project.scenarios:
         yield from _cases(export)
-    yield f'\t<extensions>\n\t\t<genie version="1.0" app="bneditor" name="{xml_escaped(export.network.name)}">'
+    yield "\t<extensions>"
+    yield f'\t\t<genie version="1.0" app="bneditor" name="{xml_escaped(export.network.name)}">'
     if export.network.description:
         yield f"\t\t\t{_prose('comment', export.network.description)}"
     yield from _drawing(export)
