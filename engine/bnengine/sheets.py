@@ -1,0 +1,97 @@
+"""Rows of text and numbers, written for a spreadsheet. Text never becomes a formula."""
+
+import io
+import math
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from bnengine.errors import FileError
+from bnengine.formats.atomic import write_atomically
+
+Cell = str | float | None  # None and NaN leave a cell empty
+Rows = Iterable[Iterable[Cell]]
+
+XLSX_ROWS, XLSX_COLUMNS, XLSX_TEXT, XLSX_NAME = 2**20, 2**14, 32_767, 31
+
+# A signed number, or a sign alone, is harmless and stays as it is.
+_FORMULA = re.compile(r"\s*(?![+-](?:\d*[.,]?\d*)(?:[eE][+-]?\d+)?\s*\Z)[=+@-]")
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')  # ; and tab too, where a spreadsheet would split at those
+
+
+def write_sheets(path: str | os.PathLike[str], sheets: Mapping[str, Rows]) -> None:
+    """Writes `.xlsx` or `.csv`, by extension and atomically. A CSV file has no sheets, so there several
+    follow one another, each under its name. Raises `FileError`."""
+    extension = Path(path).suffix.lower()
+    if extension not in (".csv", ".xlsx"):
+        raise FileError(f"Cannot write {os.fspath(path)}: end the name in .csv or .xlsx.")
+    write_atomically(path, _csv(sheets) if extension == ".csv" else _xlsx(sheets))
+
+
+def csv_cell(cell: Cell) -> str:
+    """Text that a spreadsheet would run gets an apostrophe in front, which `unguarded` takes off."""
+    if not isinstance(cell, str):
+        return "" if cell is None or math.isnan(cell) else str(cell)
+    if _FORMULA.match(cell):
+        cell = "'" + cell
+    return '"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell
+
+
+def csv_line(cells: Iterable[Cell]) -> str:
+    return ",".join(map(csv_cell, cells)) + "\n"
+
+
+def unguarded(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text, 1) else text
+
+
+def _csv(sheets: Mapping[str, Rows]) -> bytes:
+    titled = len(sheets) > 1
+    parts = [csv_line([name]) * titled + "".join(map(csv_line, rows)) for name, rows in sheets.items()]
+    return "\n".join(parts).encode(errors="replace")
+
+
+def _xlsx(sheets: Mapping[str, Rows]) -> bytes:
+    import xlsxwriter
+
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
+        for name, rows in zip(_sheet_names(sheets), sheets.values(), strict=True):
+            sheet = book.add_worksheet(name)
+            widths: dict[int, int] = {}
+            for row, cells in enumerate(rows):
+                for column, cell in enumerate(cells):
+                    _check_fits(row, column, cell)
+                    if isinstance(cell, str):
+                        if cell:
+                            sheet.write_string(row, column, cell)
+                            widths[column] = max(widths.get(column, 0), len(cell))
+                    elif cell is not None and math.isfinite(cell):
+                        sheet.write_number(row, column, cell)
+                    elif cell is not None and math.isinf(cell):
+                        sheet.write_string(row, column, str(cell))
+            for column, width in widths.items():
+                sheet.set_column(column, column, min(max(width + 2, 10), 50))
+    return file.getvalue()
+
+
+def _check_fits(row: int, column: int, cell: Cell) -> None:
+    if row >= XLSX_ROWS or column >= XLSX_COLUMNS or (isinstance(cell, str) and len(cell) > XLSX_TEXT):
+        raise FileError(
+            f"An xlsx sheet holds {XLSX_ROWS:,} rows, {XLSX_COLUMNS:,} columns and {XLSX_TEXT:,} "
+            "characters in a cell. Write a .csv file instead."
+        )
+
+
+def _sheet_names(names: Iterable[str]) -> list[str]:
+    """Excel wants them short, different in more than letter case, and without a few characters."""
+    chosen: dict[str, str] = {}
+    for name in names:
+        stem = re.sub(r"[\[\]:*?/\\\x00-\x1f]", "_", name)[:XLSX_NAME].strip("' ") or "Sheet"
+        candidate, number = stem, 1
+        while candidate.lower() in chosen or candidate.lower() == "history":  # which Excel reserves
+            number += 1
+            candidate = f"{stem[: XLSX_NAME - len(str(number)) - 1]} {number}"
+        chosen[candidate.lower()] = candidate
+    return list(chosen.values())
