@@ -53,3 +53,4 @@ class Project:
     evidence: Evidence = field(default_factory=dict)
     scenarios: tuple[Scenario, ...] = ()
     checks: tuple[Check, ...] = ()
+    costs: Mapping[int, float] = field(default_factory=dict)  # of observing a node, where it is not 1
