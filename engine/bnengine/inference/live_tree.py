@@ -1,5 +1,8 @@
 """A junction tree over a whole network that follows changing evidence and edits, node by node."""
 
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
 import numpy as np
 
 from bnengine.cancel import Cancel
@@ -11,36 +14,47 @@ from bnengine.model import Gate, Kind, Network, Node
 from bnengine.model.distributions import Ints
 from bnengine.model.evidence import Given, NamedEvidence, to_finding
 
+T = TypeVar("T")
+
 
 class LiveTree:
     def __init__(self, factors: Factors, plan: Plan, memory: float, quick: bool) -> None:
         self.tree = JunctionTree(factors, plan, memory, quick)
         self._factors = factors
-        self._network = factors.network
+        self.network = factors.network
         self._entered: dict[str, Given] = {}
-        self._forced: set[str] = set()
+        self.forced: set[str] = set()
+        self._derived: dict[object, Any] = {}
         self._everything: tuple[Index, tuple[Ints, int]] | None = None
 
     def follow(self, network: Network, changed: list[Node]) -> None:
         """`network` has the same structure as the last one, and `changed` holds the nodes that differ."""
         for node in changed:
-            old = self._network.nodes[node.id]
+            old = self.network.nodes[node.id]
             if old.name in self._entered:
                 self._retract(old.name)
             if old.name != node.name or old.states != node.states:
                 self._everything = None
-        self._network = network
+        self.network = network
+        if changed:
+            self._derived.clear()
         for node in changed:
             self._write_tables(node)
+
+    def derived(self, make: Callable[["LiveTree"], T]) -> T:
+        """`make(self)`, kept until the next edit."""
+        if make not in self._derived:
+            self._derived[make] = make(self)
+        return cast(T, self._derived[make])
 
     def query(self, evidence: NamedEvidence, targets: list[int] | None, cancel: Cancel) -> Result:
         self.enter(evidence)
         if targets is None:
-            index, goals = self._everything = self._everything or self._prepare(list(self._network.nodes))
+            index, goals = self._everything = self._everything or self._prepare(list(self.network.nodes))
         else:
             index, goals = self._prepare(targets)
         flat, log_evidence = self.tree.propagate(goals, cancel)
-        return Result(self._network, index, flat, log_evidence, "junction-tree")
+        return Result(self.network, index, flat, log_evidence, "junction-tree")
 
     def enter(self, evidence: NamedEvidence) -> None:
         entered = self._entered
@@ -53,9 +67,9 @@ class LiveTree:
                 self._retract(name)
 
     def _enter(self, name: str, given: Given) -> None:
-        node = self._network[name]
+        node = self.network[name]
         variable = self._factors.variable[node.id]
-        if self._forced and name in self._forced:
+        if self.forced and name in self.forced:
             self._retract(name)
         if isinstance(given, str):
             self.tree.observe(variable, node.state_index(given))
@@ -64,16 +78,16 @@ class LiveTree:
             weights = finding.vector(node)
             self.tree.set_likelihood(variable, weights)
             if finding.kind is Kind.INTERVENTION:
-                self._forced.add(name)
+                self.forced.add(name)
                 self.tree.set_table(variable, np.broadcast_to(weights, self._factors.tables[variable].shape))
         self._entered[name] = given
 
     def _retract(self, name: str) -> None:
-        node = self._network[name]
+        node = self.network[name]
         del self._entered[name]
         self.tree.set_likelihood(self._factors.variable[node.id], 1.0)
-        if name in self._forced:
-            self._forced.remove(name)
+        if name in self.forced:
+            self.forced.remove(name)
             self._write_tables(node)
 
     def _write_tables(self, node: Node) -> None:
@@ -86,4 +100,4 @@ class LiveTree:
 
     def _prepare(self, targets: list[int]) -> tuple[Index, tuple[Ints, int]]:
         variables = [self._factors.variable[target] for target in targets]
-        return make_index(self._network, targets), self.tree.goals(variables)
+        return make_index(self.network, targets), self.tree.goals(variables)

@@ -23,6 +23,13 @@ class OverBudgetError(MethodError):
         return MethodError, (str(self),)
 
 
+def tree_within(factors: Factors, memory: float, quick: bool, cancel: Cancel) -> JunctionTree:
+    plan = make_plan(factors, quick=quick, cancel=cancel)
+    if plan is None or plan.memory > memory:
+        raise OverBudgetError(plan, memory)
+    return JunctionTree(factors, plan, memory, quick)
+
+
 def solve(
     network: Network, evidence: Evidence, targets: list[int], memory: float, quick: bool, cancel: Cancel
 ) -> Result:
@@ -36,10 +43,7 @@ def solve(
     factors = Factors.given(network, evidence, [*inside, *above])
     vectors, log_evidence, tree = {}, 0.0, None
     if factors:
-        plan = make_plan(factors, quick=quick, cancel=cancel)
-        if plan is None or plan.memory > memory:
-            raise OverBudgetError(plan, memory)
-        tree = JunctionTree(factors, plan, memory, quick)
+        tree = tree_within(factors, memory, quick, cancel)
         variables = [factors.variable[target] for target in inside]
         flat, log_evidence = tree.propagate(tree.goals(variables), cancel)
         parts = np.split(flat, np.cumsum([factors.sizes[variable] for variable in variables], dtype=int))

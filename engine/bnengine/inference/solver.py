@@ -41,7 +41,7 @@ class Solver:
                 f"Solver takes a Network, such as project.network, not a {type(network).__name__}."
             )
         self.memory = memory
-        self._quick = quick
+        self.quick = quick
         self._start_over(network)
 
     def _start_over(self, network: Network) -> None:
@@ -54,7 +54,7 @@ class Solver:
         self._live: LiveTree | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Solver, (self.network,), {"memory": self.memory, "_quick": self._quick}
+        return Solver, (self.network,), {"memory": self.memory, "quick": self.quick}
 
     def update(self, network: Network) -> None:
         """Follow an edit. The plan is kept unless arrows, numbers of states or gates changed."""
@@ -75,14 +75,14 @@ class Solver:
         """The plan for the whole network, with its cost; None if that is astronomical."""
         if not self._planned and self.network:
             self._factors = Factors(self.network, self._order)
-            self._plan = make_plan(self._factors, quick=self._quick, cancel=cancel)
+            self._plan = make_plan(self._factors, quick=self.quick, cancel=cancel)
             self._planned = True
         return self._plan
 
     def improve(self, cancel: Cancel = NEVER) -> None:
         """Give a `quick` solver the full plan search, for when there is time to spare."""
         plan = self.plan(cancel)
-        if not self._quick or self._improved or plan is None or plan.products < WORTH_IMPROVING:
+        if not self.quick or self._improved or plan is None or plan.products < WORTH_IMPROVING:
             return
         factors = Factors(self.network, self._order)
         better = make_plan(factors, cancel=cancel)
@@ -109,7 +109,7 @@ class Solver:
         `order` names the nodes that elimination takes first. Samplers call `progress` with early results.
         """
         evidence = evidence or {}
-        ids = None if targets is None else self._ids(targets)
+        ids = None if targets is None else self.ids(targets)
         if (method == "auto" or method == "junction-tree") and (live := self._live or self.live_tree(cancel)):
             result = live.query(evidence, ids, cancel)
         else:
@@ -119,7 +119,7 @@ class Solver:
                 result = self._sample(findings, ids, method, samples, seed, cancel, progress)
             else:
                 try:
-                    result = self._solve_exactly(findings, ids, method, self._ids(order), cancel)
+                    result = self._solve_exactly(findings, ids, method, self.ids(order), cancel)
                 except pruned.OverBudgetError as reason:
                     if method != "auto":
                         raise
@@ -127,7 +127,7 @@ class Solver:
                         findings, ids, "importance", samples, seed, cancel, progress, reason
                     )
         if self._flawed:
-            result.warnings += self._warnings(resolve(self.network, evidence), ids)
+            result.warnings += self.warnings(evidence, None if ids is None else result)
         return result
 
     def joint(
@@ -165,10 +165,21 @@ class Solver:
         """The tree over the whole network, if that fits the memory budget."""
         if self._live is None and (plan := self.plan(cancel)) and plan.memory <= self.memory:
             factors = self._factors or Factors(self.network, self._order)
-            self._live = LiveTree(factors, plan, self.memory, self._quick)
+            self._live = LiveTree(factors, plan, self.memory, self.quick)
         return self._live
 
-    def _ids(self, names: Iterable[str]) -> list[int]:
+    def warnings(self, evidence: NamedEvidence, targets: Iterable[str] | None = None) -> tuple[str, ...]:
+        """The placeholders and unfinished rows that an answer about the targets rests on."""
+        if not self._flawed:
+            return ()
+        findings = resolve(self.network, evidence)
+        flawed = self._flawed - intervened(findings)
+        if targets is not None:
+            flawed &= relevant_nodes(self.network, findings, self.ids(targets))
+        nodes = map(self.network.nodes.__getitem__, sorted(flawed))
+        return tuple(problem.message for node in nodes for problem in row_problems(node))
+
+    def ids(self, names: Iterable[str]) -> list[int]:
         return list(
             dict.fromkeys([self.network[name].id for name in ([names] if isinstance(names, str) else names)])
         )
@@ -183,10 +194,10 @@ class Solver:
         if method == "elimination":
             return elimination.solve(self.network, findings, targets, order, self.memory, cancel)
         if method == "polytree":
-            return polytree.solve(self.network, findings, targets, self._quick, cancel)
+            return polytree.solve(self.network, findings, targets, self.quick, cancel)
         if method not in METHODS:
             raise unknown_name(f"There is no method {method!r}", method, METHODS)
-        return pruned.solve(self.network, findings, targets, self.memory, self._quick, cancel)
+        return pruned.solve(self.network, findings, targets, self.memory, self.quick, cancel)
 
     def _sample(
         self,
@@ -211,13 +222,6 @@ class Solver:
         if reason:
             result.warnings = (f"These posteriors are approximate. {reason}",)
         return result
-
-    def _warnings(self, findings: Evidence, targets: list[int] | None) -> tuple[str, ...]:
-        flawed = self._flawed - intervened(findings)
-        if targets is not None:
-            flawed &= relevant_nodes(self.network, findings, targets)
-        nodes = map(self.network.nodes.__getitem__, sorted(flawed))
-        return tuple(problem.message for node in nodes for problem in row_problems(node))
 
 
 def narrowed(finding: Finding | None, node: Node, state: int) -> Finding:

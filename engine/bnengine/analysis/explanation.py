@@ -1,0 +1,62 @@
+"""The most probable explanation, the next best ones, and marginal MAP."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from bnengine.cancel import NEVER, Cancel
+from bnengine.errors import MethodError
+from bnengine.inference import maximum
+from bnengine.inference.factors import SMALL_GATE, Factors
+from bnengine.inference.pruned import tree_within
+from bnengine.inference.solver import Solver
+from bnengine.model.evidence import NamedEvidence, resolve
+
+MOST_EXPLANATIONS = 1000
+
+
+class Explanation(NamedTuple):
+    assignment: dict[str, str]
+    log_probability: float  # given the evidence
+
+    @property
+    def probability(self) -> float:
+        return math.exp(self.log_probability)
+
+
+def most_probable(
+    solver: Solver,
+    evidence: NamedEvidence | None = None,
+    targets: Iterable[str] | None = None,
+    *,
+    count: int = 1,
+    cancel: Cancel = NEVER,
+) -> list[Explanation]:
+    """The `count` most probable joint states of `targets`, or of every node, best first. Other nodes
+    are summed out. The list is shorter when fewer combinations are possible."""
+    if not 1 <= count <= MOST_EXPLANATIONS:
+        raise MethodError(f"Ask for between 1 and {MOST_EXPLANATIONS:,} explanations.")
+    network, evidence = solver.network, evidence or {}
+    nodes = list(network) if targets is None else [network.nodes[key] for key in solver.ids(targets)]
+    if not nodes:
+        return [Explanation({}, 0.0)]
+    # A gate's hidden variables must be summed out, which loosens the bounds; as a table it has none.
+    plan = solver.plan(cancel) if len(nodes) == len(network) else None
+    if plan and len(plan.order) == len(network) and (live := solver.live_tree(cancel)):
+        live.enter(evidence)
+        tree = live.tree
+    else:
+        factors = Factors.given(network, resolve(network, evidence), [node.id for node in nodes], SMALL_GATE)
+        tree = tree_within(factors, solver.memory, solver.quick, cancel)
+    variable, known = tree.factors.variable, tree.factors.known
+    best, log_evidence = maximum.most_probable(tree, [variable[node.id] for node in nodes], count, cancel)
+    return [
+        Explanation(
+            {
+                node.name: node.state_names[known.get(node.id, state)]
+                for node, state in zip(nodes, states.tolist(), strict=True)
+            },
+            min(0.0, score - log_evidence),
+        )
+        for score, states in best
+    ]

@@ -1,0 +1,1 @@
+"""Loops of the analyses. See `bnengine.inference.kernels`."""

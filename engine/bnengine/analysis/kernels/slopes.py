@@ -1,0 +1,53 @@
+"""How a posterior answers to each number, when the rest of the number's row varies in proportion.
+
+Both P(target, evidence) and P(evidence) are then linear in the number (Castillo et al. 1997).
+"""
+
+from bnengine.inference.runtime import kernel
+from bnengine.model.distributions import Floats, Ints
+
+# Columns of `blocks`, each a run of rows: its cells, the length of a row, and the state that is off.
+START, STOP, WIDTH, OFF = range(4)
+
+
+@kernel("i8[:, ::1], f8[::1], f8[::1], f8[::1], b1, f8[:, ::1]")
+def slopes(blocks: Ints, cells: Floats, by_yes: Floats, by_no: Floats, zeros: bool, out: Floats) -> None:
+    """From the derivatives of the two joint probabilities by single cells to those along rows, in the
+    first two rows of `out`. Its third gets 1 for each number worth listing: of two cells that mirror each
+    other, only one is. Without `zeros`, cells of 0 and 1 are skipped. `out` comes as zeros."""
+    for block in range(len(blocks)):
+        width = blocks[block, WIDTH]
+        for first in range(blocks[block, START], blocks[block, STOP], width):
+            top, positive = first, 0
+            for i in range(first, first + width):
+                top = i if cells[i] > cells[top] else top
+                positive += cells[i] > 0
+            if width < 2 or (positive < 2 and not zeros):
+                continue
+            # The largest cell is added last, so that taking it out again loses no digits.
+            rest, yes, no, plain_yes, plain_no = 0.0, 0.0, 0.0, 0.0, 0.0
+            for i in range(first, first + width):
+                if i != top:
+                    rest, yes, no = rest + cells[i], yes + cells[i] * by_yes[i], no + cells[i] * by_no[i]
+                    plain_yes, plain_no = plain_yes + by_yes[i], plain_no + by_no[i]
+            all_yes, all_no = yes + cells[top] * by_yes[top], no + cells[top] * by_no[top]
+            mirror = -1
+            for i in range(first, first + width):
+                if i != top:
+                    if cells[i] == 0 and not zeros:
+                        continue
+                    share = 1 / (1 - cells[i])
+                    out[0, i] = by_yes[i] - (all_yes - cells[i] * by_yes[i]) * share
+                    out[1, i] = by_no[i] - (all_no - cells[i] * by_no[i]) * share
+                elif rest > 0:
+                    out[0, i], out[1, i] = by_yes[i] - yes / rest, by_no[i] - no / rest
+                else:
+                    out[0, i], out[1, i] = (
+                        by_yes[i] - plain_yes / (width - 1),
+                        by_no[i] - plain_no / (width - 1),
+                    )
+                out[2, i] = 1
+                if (width == 2 or (positive == 2 and cells[i] > 0)) and mirror != first + blocks[block, OFF]:
+                    mirror = i
+            if mirror >= 0:
+                out[2, mirror] = 0

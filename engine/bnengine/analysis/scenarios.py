@@ -1,0 +1,79 @@
+"""Named sets of evidence: keeping them, and comparing them."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from bnengine.cancel import NEVER, Cancel
+from bnengine.errors import ImpossibleEvidenceError, ModelError, unknown_name
+from bnengine.inference.result import Result
+from bnengine.inference.solver import Solver
+from bnengine.model import Project, Scenario
+from bnengine.model.checks import Independent
+from bnengine.model.evidence import by_name
+
+
+def compare_scenarios(
+    solver: Solver,
+    scenarios: Iterable[Scenario],
+    targets: Iterable[str] | None = None,
+    cancel: Cancel = NEVER,
+) -> list[tuple[str, Result | None]]:
+    """(name, result) for each scenario, with None where its evidence is impossible."""
+    targets = None if targets is None else [solver.network.nodes[key].name for key in solver.ids(targets)]
+    compared: list[tuple[str, Result | None]] = []
+    for scenario in scenarios:
+        try:
+            result = solver.query(by_name(solver.network, scenario.evidence), targets, cancel=cancel)
+        except ImpossibleEvidenceError:
+            result = None
+        compared.append((scenario.name, result))
+    return compared
+
+
+def scenario_named(project: Project, name: str) -> Scenario:
+    for scenario in project.scenarios:
+        if scenario.name == name:
+            return scenario
+    raise unknown_name(f"There is no scenario {name!r}", name, [each.name for each in project.scenarios])
+
+
+def add_scenario(project: Project, name: str) -> Project:
+    """Keep the current evidence under a new name."""
+    return replace(project, scenarios=(*project.scenarios, Scenario(_free(project, name), project.evidence)))
+
+
+def overwrite_scenario(project: Project, name: str) -> Project:
+    """Give a scenario the current evidence."""
+    old = scenario_named(project, name)
+    return _replaced(project, old, Scenario(name, project.evidence))
+
+
+def rename_scenario(project: Project, name: str, new_name: str) -> Project:
+    old = scenario_named(project, name)
+    if new_name.strip() == name:
+        return project
+    new = replace(old, name=_free(project, new_name))
+    checks = tuple(
+        check
+        if isinstance(check, Independent) or check.scenario != name
+        else replace(check, scenario=new.name)
+        for check in project.checks
+    )
+    return replace(_replaced(project, old, new), checks=checks)
+
+
+def remove_scenario(project: Project, name: str) -> Project:
+    old = scenario_named(project, name)
+    return replace(project, scenarios=tuple(each for each in project.scenarios if each is not old))
+
+
+def _replaced(project: Project, old: Scenario, new: Scenario) -> Project:
+    return replace(project, scenarios=tuple(new if each is old else each for each in project.scenarios))
+
+
+def _free(project: Project, name: str) -> str:
+    if not (name := name.strip()):
+        raise ModelError("A scenario needs a name.")
+    if any(each.name == name for each in project.scenarios):
+        raise ModelError(f"There is already a scenario named {name!r}.")
+    return name
