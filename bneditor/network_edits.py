@@ -1,6 +1,7 @@
 """Edits to the graph as the user meets them: each with its notice, its offer or its explanation."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from itertools import pairwise
 
 from PySide6.QtCore import QObject, QTimer
@@ -45,6 +46,11 @@ class NetworkEdits(QObject):
         state_id = self._workspace.project.network.nodes[node_id].states[state].id
         self._document.apply(FINDING_LABELS[kind], lambda p: findings.toggle(p, node_id, state_id, kind))
 
+    def retract(self, node_ids: Iterable[int]) -> None:
+        evidence = dict(self._workspace.project.evidence)
+        if [evidence.pop(key) for key in node_ids if key in evidence]:
+            self._document.apply("Retract", lambda project: replace(project, evidence=evidence))
+
     def _attempt(self, edit: Callable[[Project], Project]) -> Project | None:
         """The edited project; or None, with the reason shown and any cycle lit."""
         try:
@@ -53,7 +59,9 @@ class NetworkEdits(QObject):
             cycle = error.cycle
             around = [*pairwise(cycle), (cycle[-1], cycle[0])]
             lit = [arrow for a, b in around for arrow in ((a, b), (b, a))]
-            self._workspace.overlays.show(self, Overlay(dict.fromkeys(cycle, "blocked"), dict.fromkeys(lit, "blocked")))
+            self._workspace.overlays.show(
+                self, Overlay(dict.fromkeys(cycle, "blocked"), dict.fromkeys(lit, "blocked"))
+            )
             self._cycle_timer.start()
             self._workspace.refuse(error)
         except TableTooLargeError:
@@ -85,7 +93,7 @@ class NetworkEdits(QObject):
             return arrows.add_arrow(nodes.set_distribution(project, child, fit.distribution), parent, child)
 
         def done() -> None:
-            text = f"{self._label(child)} is now a noisy gate, which differs from its table by at most {errors[-1]:.3g}."
+            text = f"{self._label(child)} is now a noisy gate, within {errors[-1]:.3g} of its table."
             self._workspace.notify(text, undo=True)
 
         self._workspace.apply_in_background("Add arrow", edit, done)

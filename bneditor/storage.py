@@ -25,3 +25,7 @@ def recent_files() -> list[Path]:
 def remember(path: Path) -> None:
     paths = list(dict.fromkeys([path, *recent_files()]))[:MOST_RECENT]
     settings().setValue("recent", "\n".join(map(str, paths)))
+
+
+def forget_recent() -> None:
+    settings().remove("recent")

@@ -78,7 +78,9 @@ class Themes(QObject):
 
     def _apply(self) -> None:
         system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-        self.current = DARK if self.choice == "dark" or (self.choice == "system" and system_is_dark) else LIGHT
+        self.current = (
+            DARK if self.choice == "dark" or (self.choice == "system" and system_is_dark) else LIGHT
+        )
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         values = asdict(self.current) | {"folder": bnresources.FOLDER.as_posix()}

@@ -56,7 +56,9 @@ class Arrows(QObject):
         return [(item.data(KEY), item.data(KEY + 1)) for item in found if item.data(KEY) is not None]
 
     def at(self, point: Point, reach: float) -> Arrow | None:
-        distances = {arrow: self.items[arrow].distance(point) for arrow in self.near(grown((*point, *point), reach))}
+        distances = {
+            arrow: self.items[arrow].distance(point) for arrow in self.near(grown((*point, *point), reach))
+        }
         nearest = min(distances, key=distances.__getitem__, default=None)
         return nearest if nearest and distances[nearest] <= reach else None
 
@@ -79,7 +81,9 @@ class Arrows(QObject):
         for box in boxes:
             x, y = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
             reach = math.dist(box[:2], (x, y)) + 3 * routing.CLEARANCE
-            affected += [arrow for arrow in self.near(grown(box, 24)) if self.items[arrow].distance((x, y)) < reach]
+            affected += [
+                arrow for arrow in self.near(grown(box, 24)) if self.items[arrow].distance((x, y)) < reach
+            ]
         self.reroute(affected)
 
     def route(self, seconds: float = SLICE) -> None:
@@ -101,9 +105,15 @@ class Arrows(QObject):
             if item := self.items.get(arrow):
                 tone = "accent" if arrow in self.picked else overlay.arrows.get(arrow)
                 cut = arrow[1] in self.cut
-                dim = cut or arrow in overlay.dimmed_arrows or (not tone and any(end in overlay.dimmed for end in arrow))
+                dim = (
+                    cut
+                    or arrow in overlay.dimmed_arrows
+                    or (not tone and any(end in overlay.dimmed for end in arrow))
+                )
                 width = overlay.widths.get(arrow, {None: ARROW_WIDTH, "blocked": 2.0}.get(tone, 3.0))
                 alpha = 0.28 if dim else 0.55 if zoom < NAMES_FROM and not tone else 1.0
                 ink = colour(getattr(theme, tone or "arrow"), alpha)
                 item.set_style(ink, width, dashed=cut or tone == "blocked", hairline=zoom < BARS_FROM)
-                item.set_visible(arrow[0] not in self.hidden and arrow[1] not in self.hidden, zoom >= NAMES_FROM)
+                item.set_visible(
+                    arrow[0] not in self.hidden and arrow[1] not in self.hidden, zoom >= NAMES_FROM
+                )

@@ -4,8 +4,16 @@ import math
 from collections.abc import Collection
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QApplication, QToolTip
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QFocusEvent,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+)
+from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
 from bneditor.canvas import gestures, keyboard
 from bneditor.canvas.card import MORE
@@ -15,18 +23,21 @@ from bneditor.canvas.scene import NetworkScene
 from bneditor.canvas.view import View
 from bneditor.network_edits import NetworkEdits
 from bneditor.selection import Picked
-from bneditor.theme import themes
+from bneditor.theme import colour, font, themes
 from bneditor.widgets.basics import tooltip
 from bneditor.workspace import Workspace
 from bnengine.graph.boxes import grown
+from bnengine.graph.layout_spread import free_spot
 from bnengine.model import Kind
 
 Keys = Qt.KeyboardModifier
+NEW_CARD = 186.0, 78.0
 EDGE = 14  # pixels from the view's edge at which a drag scrolls it
 
 
 class Canvas(View):
     menu_wanted = Signal(QPoint)  # a global position; the selection says for what
+    hidden_changed = Signal()
     states_wanted = Signal(int, QPoint)  # a node whose states do not all fit on its card
 
     def __init__(self, workspace: Workspace) -> None:
@@ -37,6 +48,8 @@ class Canvas(View):
         self.hover = Hover(self)
         self.pointer = QPointF()  # in the viewport
         self.space_held = False
+        self._keys = Keys.NoModifier  # held at the last press
+        self._pinned: QPointF | None = None
         self._gesture: gestures.Gesture | None = None
         self._dragging = False
         self._scrolling = QTimer(self, interval=16)
@@ -51,6 +64,7 @@ class Canvas(View):
         workspace.overlays.changed.connect(self._show_overlays)
         workspace.reveal_wanted.connect(self.reveal)
         themes.changed.connect(self._show_theme)
+        self.moved.connect(lambda: self._hint() and self.viewport().update())  # it must not scroll along
 
     def _start_over(self) -> None:
         self.inline.close(keep=False)
@@ -60,7 +74,10 @@ class Canvas(View):
 
     def _show_project(self) -> None:
         self.cancel_gesture()
+        hint = self._hint()
         self.network_scene.show_project(self.workspace.project)
+        if hint != self._hint():
+            self.viewport().update()
         self.hover.refresh()
 
     def _show_selection(self) -> None:
@@ -91,16 +108,15 @@ class Canvas(View):
         self.workspace.withdrawn.emit("hidden")
         if nodes is not None:
             scene.hide_nodes(scene.cards.keys() - set(nodes))
-            text = f"Showing {len(nodes):,} of {len(scene.cards):,} nodes. Hidden ones still count in every posterior."
+            text = f"Showing {len(nodes):,} of {len(scene.cards):,} nodes. Hidden ones still count."
             self.workspace.notify(text, ("Show all", lambda: self.show_only(None)), key="hidden")
             self.fit()
         elif scene.hidden:
             scene.hide_nodes(())
+        self.hidden_changed.emit()
 
     def adding(self) -> bool:
         return bool(self._keys & (Keys.ShiftModifier | Keys.ControlModifier))
-
-    _keys = Keys.NoModifier
 
     def moving_nodes(self) -> set[int]:
         """The selected nodes, and the members of the selected groups."""
@@ -109,7 +125,21 @@ class Canvas(View):
 
     def spot(self) -> QPointF:
         """Where something new goes: under the pointer if that is on the canvas, else in the middle."""
+        if self._pinned is not None:
+            return self._pinned
         return self.to_scene(self.pointer) if self.hover.inside else self.visible_area().center()
+
+    def pin_spot(self, point: QPoint, menu: QMenu) -> None:
+        """For as long as a context menu lives, `spot` is where it was opened."""
+        self._pinned = self.mapToScene(self.viewport().mapFromGlobal(point))
+        menu.aboutToHide.connect(lambda: QTimer.singleShot(0, self, self._unpin))
+
+    def _unpin(self) -> None:
+        self._pinned = None
+
+    def free_spot(self, near: QPointF) -> QPointF:
+        """Where a new card covers no other."""
+        return QPointF(*free_spot(self.network_scene.boxes, (near.x(), near.y()), NEW_CARD))
 
     def node_at(self, point: QPointF, reach: float = 0.5) -> int | None:
         found = self.network_scene.boxes.within(grown((point.x(), point.y(), point.x(), point.y()), reach))
@@ -124,7 +154,11 @@ class Canvas(View):
                 return Picked(notes=(key,))
         if arrow := scene.arrows.at((point.x(), point.y()), 6 / self.zoom):
             return Picked(arrows=(arrow,))
-        titled = (key for key, group in scene.groups.items() if group.isVisible() and group.title_rect().contains(point))
+        titled = (
+            key
+            for key, group in scene.groups.items()
+            if group.isVisible() and group.title_rect().contains(point)
+        )
         return Picked(groups=tuple(titled)[-1:])
 
     def create_node(self, point: QPointF, parent: int | None = None) -> None:
@@ -137,7 +171,9 @@ class Canvas(View):
         selection, scene = self.workspace.selection, self.network_scene
         if (source := self.hover.handle_at(point)) is not None:
             gesture = gestures.Connect(self, point, source)
-            gesture.click = lambda: self.workspace.notify("Drag from the dot to another node, or to empty space.")
+            gesture.click = lambda: self.workspace.notify(
+                "Drag from the dot to another node, or to empty space."
+            )
             return gesture
         for arrow in selection.picked.arrows[:1]:
             for end, fixed in ((-1, arrow[0]), (0, arrow[1])):
@@ -150,7 +186,9 @@ class Canvas(View):
 
         if thing.arrows:
             arrow = thing.arrows[0]
-            tail, tip = (math.dist(scene.arrows.items[arrow].points[end], (point.x(), point.y())) for end in (0, -1))
+            tail, tip = (
+                math.dist(scene.arrows.items[arrow].points[end], (point.x(), point.y())) for end in (0, -1)
+            )
             gesture = gestures.Connect(self, point, arrow[tail < tip], arrow)
             gesture.click = pick
             return gesture
@@ -191,7 +229,10 @@ class Canvas(View):
         if gesture is None:
             self.hover.follow(self.to_scene(self.pointer))
             return
-        if not self._dragging and (self.pointer - self._pressed).manhattanLength() >= QApplication.startDragDistance() / 2:
+        if (
+            not self._dragging
+            and (self.pointer - self._pressed).manhattanLength() >= QApplication.startDragDistance() / 2
+        ):
             self._dragging = True
             self.hover.follow(None)
             gesture.begin()
@@ -239,7 +280,9 @@ class Canvas(View):
     def _scroll_at_edge(self) -> None:
         inner = QRectF(self.viewport().rect()).adjusted(EDGE, EDGE, -EDGE, -EDGE)
         x, y = self.pointer.x(), self.pointer.y()
-        past = QPointF(min(max(x, inner.left()), inner.right()) - x, min(max(y, inner.top()), inner.bottom()) - y)
+        past = QPointF(
+            min(max(x, inner.left()), inner.right()) - x, min(max(y, inner.top()), inner.bottom()) - y
+        )
         if self._gesture and not past.isNull():
             self.pan((past / 2).toPoint())
             self._gesture.move(self.to_scene(self.pointer))
@@ -256,6 +299,30 @@ class Canvas(View):
             area = self.network_scene.bounds(self.workspace.selection.nodes[-1:])
             centre = self.visible_area().center() if area.isNull() else area.center()
             self.menu_wanted.emit(self.viewport().mapToGlobal(self.mapFromScene(centre)))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if hint := self._hint():
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(colour(themes.current.muted))
+                painter.setFont(font(15))
+                where = (
+                    Qt.AlignmentFlag.AlignBottom
+                    if self.network_scene.cards
+                    else Qt.AlignmentFlag.AlignVCenter
+                )
+                painter.drawText(
+                    self.rect().adjusted(20, 0, -20, -70), where | Qt.AlignmentFlag.AlignHCenter, hint
+                )
+
+    def _hint(self) -> str:
+        """The next step, until the first arrow is drawn."""
+        scene = self.network_scene
+        if scene.arrows.items or scene.notes or len(scene.cards) > 3:
+            return ""
+        if scene.cards:
+            return "Point at a card, then drag one of its dots to another card or to empty space."
+        return "Double-click anywhere to add a node.\nOr paste a list of names, or drop a file here."
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         event.setAccepted(keyboard.handle(self, event))

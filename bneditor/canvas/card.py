@@ -60,7 +60,11 @@ class Card(QGraphicsRectItem):
 
     def errors(self) -> Floats | None:
         outcome = self.look.outcome
-        if not outcome.result or (self.finding and self.finding.picks_state) or outcome.vector(self.node) is None:
+        if (
+            not outcome.result
+            or (self.finding and self.finding.picks_state)
+            or outcome.vector(self.node) is None
+        ):
             return None
         return outcome.result.error(self.node.id)
 
@@ -81,7 +85,15 @@ class Card(QGraphicsRectItem):
         return [*sorted(likeliest[: room - 1].tolist()), MORE]
 
     def row_rect(self, row: int) -> QRectF:
-        return QRectF(self.body.left(), self.body.top() + self.metrics.header + row * ROW, self.body.width(), ROW)
+        return QRectF(
+            self.body.left(), self.body.top() + self.metrics.header + row * ROW, self.body.width(), ROW
+        )
+
+    def bar_rect(self, row: int) -> QRectF:
+        left = self.body.left() + PAD + self.metrics.state_width + 8
+        return QRectF(
+            left, self.row_rect(row).center().y() - 5.5, self.body.right() - PAD - NUMBER - left, 11
+        )
 
     def row_at(self, point: QPointF) -> int | None:
         """`point` is in scene coordinates."""
@@ -103,7 +115,9 @@ class Card(QGraphicsRectItem):
             return theme.forced, theme.forced_soft
         return theme.evidence, theme.evidence_soft
 
-    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
+    def paint(
+        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
+    ) -> None:
         theme, zoom = self.look.theme, self.look.zoom
         strong, soft = self._colours()
         fill = blend(theme.surface, self.tint, 0.22) if self.tint else colour(soft)
@@ -153,7 +167,9 @@ class Card(QGraphicsRectItem):
         painter.setFont(metrics.title_font())
         painter.setPen(colour(theme.ink))
         for at, line in enumerate(self.metrics.title):
-            painter.drawText(QRectF(body.left() + PAD, top + at * TITLE_LINE, body.width(), TITLE_LINE), LEFT, line)
+            painter.drawText(
+                QRectF(body.left() + PAD, top + at * TITLE_LINE, body.width(), TITLE_LINE), LEFT, line
+            )
         right, middle = body.right() - PAD + 3, top + TITLE_LINE / 2
         if self.finding:
             right -= glyphs.finding(painter, self.finding.kind, right, middle, strong, theme.surface) + 3
@@ -170,8 +186,6 @@ class Card(QGraphicsRectItem):
         before = look.previous.vector(node) if look.previous and not settled else None
         weights = finding.vector(node) if finding else None
         stale = look.stale and not settled
-        left = self.body.left() + PAD + self.metrics.state_width + 8
-        span = self.body.right() - PAD - NUMBER - left
         for row, at in enumerate(self.rows()):
             line = self.row_rect(row).adjusted(PAD, 0, -PAD, 0)
             if at == MORE:
@@ -186,7 +200,8 @@ class Card(QGraphicsRectItem):
             painter.drawText(line, LEFT, elided(node.states[at].label, self.metrics.state_width, 12, chosen))
             painter.setPen(colour(theme.arrow if stale else theme.muted if out else theme.ink))
             painter.drawText(line, RIGHT, numbers[at])
-            bar = QRectF(left, line.center().y() - 5.5, span, 11)
+            bar = self.bar_rect(row)
+            left, span = bar.left(), bar.width()
             glyphs.bar(painter, bar, 1.0, colour(theme.arrow, 0.17))
             if vector is not None:
                 faint = not node.distribution.finished and not settled
@@ -195,8 +210,14 @@ class Card(QGraphicsRectItem):
                 if errors is not None:
                     glyphs.whisker(painter, bar, vector[at], 2 * errors[at], theme.ink)
                 elif before is not None and abs(before[at] - vector[at]) > 5e-4:
-                    painter.fillRect(QRectF(left + before[at] * (span - 1), bar.top() - 2.5, 1, 16), colour(theme.ink))
+                    painter.fillRect(
+                        QRectF(left + before[at] * (span - 1), bar.top() - 2.5, 1, 16), colour(theme.ink)
+                    )
             if out:
-                painter.fillRect(QRectF(line.left(), line.center().y(), bar.right() - line.left(), 1.2), colour(strong))
+                painter.fillRect(
+                    QRectF(line.left(), line.center().y(), bar.right() - line.left(), 1.2), colour(strong)
+                )
             elif finding and finding.kind is Kind.LIKELIHOOD and weights is not None:
-                painter.fillRect(QRectF(left, bar.bottom() + 1, span * weights[at] / weights.max(), 2.5), colour(strong))
+                painter.fillRect(
+                    QRectF(left, bar.bottom() + 1, span * weights[at] / weights.max(), 2.5), colour(strong)
+                )

@@ -81,7 +81,9 @@ class RubberBand(Gesture):
 
     def _picked(self, point: QPointF) -> Picked:
         area = QRectF(self.start, point).normalized()
-        notes = tuple(key for key, item in self.scene.notes.items() if area.intersects(item.sceneBoundingRect()))
+        notes = tuple(
+            key for key, item in self.scene.notes.items() if area.intersects(item.sceneBoundingRect())
+        )
         return self._kept.toggled(Picked(tuple(self.scene.boxes.within(box_of(area))), notes=notes))
 
     def move(self, point: QPointF) -> None:
@@ -99,13 +101,17 @@ class RubberBand(Gesture):
 class Move(Gesture):
     """Cards snap to the centres and edges of those in view, unless Alt is held."""
 
-    def __init__(self, canvas: "Canvas", start: QPointF, grabbed: Picked, click: Callable[[], object]) -> None:
+    def __init__(
+        self, canvas: "Canvas", start: QPointF, grabbed: Picked, click: Callable[[], object]
+    ) -> None:
         super().__init__(canvas, start, click)
         self._grabbed = grabbed
 
     def begin(self) -> None:
         selection, scene = self.workspace.selection, self.scene
-        if not all(set(mine) <= set(all_) for mine, all_ in zip(self._grabbed, selection.picked, strict=True)):
+        if not all(
+            set(mine) <= set(all_) for mine, all_ in zip(self._grabbed, selection.picked, strict=True)
+        ):
             selection.set(self._grabbed)
         self._nodes, self._notes = self.canvas.moving_nodes(), selection.picked.notes
         self._lead = scene.boxes.boxes[self._grabbed.nodes[0]] if self._grabbed.nodes else None
@@ -117,14 +123,20 @@ class Move(Gesture):
     def _offset(self, point: QPointF) -> tuple[tuple[float, float], list[QLineF]]:
         offset = [float(round(point.x() - self.start.x())), float(round(point.y() - self.start.y()))]
         lead, guides = self._lead, []
-        if lead and self._others and not QGuiApplication.keyboardModifiers() & Qt.KeyboardModifier.AltModifier:
+        if (
+            lead
+            and self._others
+            and not QGuiApplication.keyboardModifiers() & Qt.KeyboardModifier.AltModifier
+        ):
             for axis in (0, 1):
                 mine = centre_of(lead)[axis], lead[axis], lead[axis + 2]
                 gap, line, other = min(
                     (
                         (theirs - own - offset[axis], theirs, box)
                         for box in self._others
-                        for own, theirs in zip(mine, (centre_of(box)[axis], box[axis], box[axis + 2]), strict=True)
+                        for own, theirs in zip(
+                            mine, (centre_of(box)[axis], box[axis], box[axis + 2]), strict=True
+                        )
                     ),
                     key=lambda candidate: abs(candidate[0]),
                 )
@@ -140,7 +152,9 @@ class Move(Gesture):
         for key in self._notes:
             item = self.scene.notes[key]
             item.setPos(item.note.position[0] + dx, item.note.position[1] + dy)
-        return self.scene.move_cards({key: (at[key][0] + dx, at[key][1] + dy) for key in self._nodes}, dragging=True)
+        return self.scene.move_cards(
+            {key: (at[key][0] + dx, at[key][1] + dy) for key in self._nodes}, dragging=True
+        )
 
     def move(self, point: QPointF) -> None:
         offset, guides = self._offset(point)
@@ -150,7 +164,9 @@ class Move(Gesture):
     def commit(self, point: QPointF) -> None:
         offset, _ = self._offset(point)
         self.cancel()
-        self.workspace.document.apply("Move", lambda project: drawing.shift(project, self._nodes, self._notes, offset))
+        self.workspace.document.apply(
+            "Move", lambda project: drawing.shift(project, self._nodes, self._notes, offset)
+        )
 
     def cancel(self) -> None:
         self._show(0, 0)
@@ -168,7 +184,9 @@ class ResizeNote(Gesture):
 
     def commit(self, point: QPointF) -> None:
         width = float(round(self._area.width()))
-        self.workspace.document.apply("Resize note", lambda p: drawing.update_note(p, self._note.id, width=width))
+        self.workspace.document.apply(
+            "Resize note", lambda p: drawing.update_note(p, self._note.id, width=width)
+        )
 
 
 class Connect(Gesture):

@@ -20,14 +20,18 @@ def whisker(painter: QPainter, track: QRectF, share: float, reach: float, ink: s
     low, high = (track.x() + track.width() * min(1, max(0, share + side * reach)) for side in (-1, 1))
     y = track.center().y()
     painter.setPen(QPen(colour(ink), 1))
-    painter.drawLines([QLineF(low, y, high, y), QLineF(low, y - 3, low, y + 3), QLineF(high, y - 3, high, y + 3)])
+    painter.drawLines(
+        [QLineF(low, y, high, y), QLineF(low, y - 3, low, y + 3), QLineF(high, y - 3, high, y + 3)]
+    )
 
 
 def chip_width(text: str, pixels: int = 10) -> float:
     return max(pixels + 6.0, text_width(text, pixels, True) + pixels)
 
 
-def chip(painter: QPainter, text: str, right: float, middle: float, fill: str, ink: str, pixels: int = 10) -> float:
+def chip(
+    painter: QPainter, text: str, right: float, middle: float, fill: str, ink: str, pixels: int = 10
+) -> float:
     """Returns its width."""
     width, height = chip_width(text, pixels), pixels + 6
     area = QRectF(right - width, middle - height / 2, width, height)

@@ -58,7 +58,11 @@ class Hover:
     def handle_at(self, point: QPointF) -> int | None:
         reach = HANDLE_REACH / max(self._canvas.zoom, 0.5)
         node_id = self._canvas.node_at(point, reach + 2)
-        if node_id is None or self._canvas.zoom < NAMES_FROM or self._canvas.workspace.selection.picked.arrows:
+        if (
+            node_id is None
+            or self._canvas.zoom < NAMES_FROM
+            or self._canvas.workspace.selection.picked.arrows
+        ):
             return None
         near = any(math.dist(handle, (point.x(), point.y())) <= reach for handle in self.handles(node_id))
         return node_id if near else None

@@ -46,7 +46,9 @@ class InlineEditing(QObject):
         item = self._canvas.network_scene.groups[group_id]
         area = item.title_rect().adjusted(6, 4, -6, 0)
         area.setWidth(min(area.width(), 260))
-        self._open("Title", item.group.title, area, lambda p, text: drawing.retitle_group(p, group_id, text), merge)
+        self._open(
+            "Title", item.group.title, area, lambda p, text: drawing.retitle_group(p, group_id, text), merge
+        )
 
     def write_note(self, note_id: int, merge: object = None) -> None:
         def edit(project: Project, text: str) -> Project:
@@ -55,10 +57,18 @@ class InlineEditing(QObject):
             return drawing.remove_annotations(project, [note_id], ())
 
         item = self._canvas.network_scene.notes[note_id]
-        self._open("Note", item.note.text, item.sceneBoundingRect().adjusted(0, 0, 0, 44), edit, merge, lines=True)
+        self._open(
+            "Note", item.note.text, item.sceneBoundingRect().adjusted(0, 0, 0, 44), edit, merge, lines=True
+        )
 
     def _open(
-        self, label: str, text: str, area: QRectF, edit: Callable[[Project, str], Project], merge: object, lines: bool = False
+        self,
+        label: str,
+        text: str,
+        area: QRectF,
+        edit: Callable[[Project, str], Project],
+        merge: object,
+        lines: bool = False,
     ) -> None:
         self.close()
         editor = self.editor = QPlainTextEdit(text, self._canvas) if lines else QLineEdit(text, self._canvas)
@@ -97,11 +107,16 @@ class InlineEditing(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.FocusOut and isinstance(event, QFocusEvent):
-            if event.reason() not in (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason):
+            if event.reason() not in (
+                Qt.FocusReason.PopupFocusReason,
+                Qt.FocusReason.ActiveWindowFocusReason,
+            ):
                 self.close()
         elif event.type() == QEvent.Type.KeyPress and isinstance(event, QKeyEvent):
             enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-            if event.key() == Qt.Key.Key_Escape or (enter and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier):
+            if event.key() == Qt.Key.Key_Escape or (
+                enter and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            ):
                 self.close(keep=enter, insist=True)
                 return True
         return False

@@ -58,7 +58,9 @@ class ArrowItem:
         path.lineTo(x, y)
         self.line.setPath(path)
         across, down = (y - tip[1]) * 0.42, (tip[0] - x) * 0.42
-        self.head.setPolygon(QPolygonF([QPointF(*tip), QPointF(x + across, y + down), QPointF(x - across, y - down)]))
+        self.head.setPolygon(
+            QPolygonF([QPointF(*tip), QPointF(x + across, y + down), QPointF(x - across, y - down)])
+        )
 
     def set_style(self, ink: QColor, width: float, dashed: bool = False, hairline: bool = False) -> None:
         """A `hairline` stays visible however far one zooms out, and is much quicker to draw."""
@@ -97,7 +99,9 @@ class _Painted(QGraphicsRectItem):
         self.picked = False
         self.setZValue(z)
 
-    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
+    def paint(
+        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
+    ) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self.draw(painter)
 

@@ -38,7 +38,9 @@ def handle(canvas: "Canvas", event: QKeyEvent) -> bool:
         elif nodes or notes:
             step = BIG_NUDGE if shift else NUDGE
             canvas.workspace.document.apply(
-                "Move", lambda p: drawing.shift(p, nodes, notes, (dx * step, dy * step)), merge=selection.picked
+                "Move",
+                lambda p: drawing.shift(p, nodes, notes, (dx * step, dy * step)),
+                merge=selection.picked,
             )
         else:
             canvas.pan(QPoint(-dx * PAN, -dy * PAN))

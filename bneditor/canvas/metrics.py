@@ -43,7 +43,9 @@ def text_width(text: str, pixels: int, bold: bool = False) -> float:
 @lru_cache(50_000)
 def elided(text: str, width: float, pixels: int, bold: bool = False) -> str:
     """Cut in the middle: long names tend to differ at their ends."""
-    return _measures(pixels, bold).elidedText(" ".join(text.split()), Qt.TextElideMode.ElideMiddle, width + 0.5)
+    return _measures(pixels, bold).elidedText(
+        " ".join(text.split()), Qt.TextElideMode.ElideMiddle, width + 0.5
+    )
 
 
 @lru_cache(50_000)

@@ -73,7 +73,11 @@ class NetworkScene(QGraphicsScene):
                 self._add_card(key)
         moved = differing(old.layout.positions, layout.positions)
         places = {key: layout.positions.get(key, (0.0, 0.0)) for key in changed | moved if key in nodes}
-        for key in changed | differing(old.evidence, project.evidence) | differing(old.layout.colours, layout.colours):
+        for key in (
+            changed
+            | differing(old.evidence, project.evidence)
+            | differing(old.layout.colours, layout.colours)
+        ):
             if card := self.cards.get(key):
                 card.finding, card.tint = project.evidence.get(key), layout.colours.get(key, "")
                 card.update()
@@ -92,7 +96,9 @@ class NetworkScene(QGraphicsScene):
             self._fit_groups()
 
     def _add_card(self, key: int) -> None:
-        card = self.cards[key] = Card(self.look, self.project.network.nodes[key], key in self.project.layout.compact)
+        card = self.cards[key] = Card(
+            self.look, self.project.network.nodes[key], key in self.project.layout.compact
+        )
         card.setZValue(CARD_Z)
         if self._cached:
             card.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
@@ -213,7 +219,9 @@ class NetworkScene(QGraphicsScene):
         for item in self._pills.values():
             self.removeItem(item)
         boxes = self.boxes.boxes
-        self._pills = {key: PillsItem(self.look, pills) for key, pills in overlay.pills.items() if key in boxes}
+        self._pills = {
+            key: PillsItem(self.look, pills) for key, pills in overlay.pills.items() if key in boxes
+        }
         for key, item in self._pills.items():
             item.setPos(*boxes[key][:2])
             self.addItem(item)

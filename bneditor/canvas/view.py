@@ -3,7 +3,15 @@
 import math
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QInputDevice, QNativeGestureEvent, QPainter, QPixmap, QResizeEvent, QTransform, QWheelEvent
+from PySide6.QtGui import (
+    QInputDevice,
+    QNativeGestureEvent,
+    QPainter,
+    QPixmap,
+    QResizeEvent,
+    QTransform,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QGraphicsView
 
 from bneditor.canvas.card import BARS_FROM, NAMES_FROM
@@ -63,7 +71,9 @@ class View(QGraphicsView):
     def fit(self, area: QRectF | None = None) -> None:
         area = self.network_scene.content() if area is None else area
         room = self.viewport().size()
-        zoom = min(1.0, (room.width() - 56) / (area.width() or 1), (room.height() - 72) / (area.height() or 1))
+        zoom = min(
+            1.0, (room.width() - 56) / (area.width() or 1), (room.height() - 72) / (area.height() or 1)
+        )
         self.look_at(area.center(), zoom)
         self._fitted = area
 
@@ -83,7 +93,10 @@ class View(QGraphicsView):
     def wheelEvent(self, event: QWheelEvent) -> None:
         """A wheel zooms. Two fingers on a trackpad pan, as a wheel does with Shift."""
         keys, turn = event.modifiers(), event.angleDelta()
-        fingers = event.deviceType() == QInputDevice.DeviceType.TouchPad or event.phase() != Qt.ScrollPhase.NoScrollPhase
+        fingers = (
+            event.deviceType() == QInputDevice.DeviceType.TouchPad
+            or event.phase() != Qt.ScrollPhase.NoScrollPhase
+        )
         pans = fingers or turn.x() or keys & Qt.KeyboardModifier.ShiftModifier
         if pans and not keys & Qt.KeyboardModifier.ControlModifier:
             self.pan(turn / 2 if event.pixelDelta().isNull() else event.pixelDelta())
@@ -118,11 +131,15 @@ class View(QGraphicsView):
             tile.fill(colour(theme.canvas))
             with QPainter(tile) as dots:
                 for at in range(DOTS_PER_TILE**2):
-                    dots.fillRect(at % DOTS_PER_TILE * step, at // DOTS_PER_TILE * step, 1, 1, colour(theme.border))
+                    dots.fillRect(
+                        at % DOTS_PER_TILE * step, at // DOTS_PER_TILE * step, 1, 1, colour(theme.border)
+                    )
             self._paper = (step, ratio, theme), tile
         area = painter.transform().mapRect(QRectF(rect)).toAlignedRect()
         origin = self.viewportTransform().map(QPointF()).toPoint()
         painter.save()
         painter.resetTransform()
-        painter.drawTiledPixmap(area, self._paper[1], QPoint((area.x() - origin.x()) % side, (area.y() - origin.y()) % side))
+        painter.drawTiledPixmap(
+            area, self._paper[1], QPoint((area.x() - origin.x()) % side, (area.y() - origin.y()) % side)
+        )
         painter.restore()

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QComboBox, QLabel, QLayout, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QBoxLayout, QComboBox, QLabel, QLayout, QMenu, QPushButton, QToolButton, QWidget
 
 Part = QWidget | QLayout | None  # None stretches
 
@@ -39,6 +39,13 @@ def button(text: str, run: Callable[[], object], role: str = "", tip: str = "") 
     made.setProperty("role", role)
     made.setToolTip(tooltip(tip))
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.clicked.connect(lambda: run())
+    return made
+
+
+def tool_button(text: str, name: str, run: Callable[[], object]) -> QToolButton:
+    """A flat button whose text may be a mere sign; `name` says what it does."""
+    made = QToolButton(text=text, toolTip=name, accessibleName=name)
     made.clicked.connect(lambda: run())
     return made
 

@@ -1,34 +1,61 @@
 """Questions that must be answered before work can go on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QLayout, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QLayout,
+    QPlainTextEdit,
+    QWidget,
+)
 
 from bneditor.widgets.basics import column, label, literal
 
 CANCEL = "Cancel"
 
 
-def ask(parent: QWidget, heading: str, text: str, answers: Sequence[str], body: QWidget | None = None) -> str:
-    """The answer chosen, or "" for Cancel and Escape. The first answer is the default."""
+def ask(
+    parent: QWidget,
+    heading: str,
+    text: str,
+    answers: Sequence[str],
+    body: QWidget | None = None,
+    objection: Callable[[], str] = str,
+) -> str:
+    """The answer chosen, or "" for Cancel and Escape. The first answer is the default; it is not taken
+    while `objection` has something to say."""
     dialog, buttons, chosen = QDialog(parent), QDialogButtonBox(), [""]
     dialog.setWindowTitle("bneditor")
     dialog.setAccessibleName(heading)
-    for answer in answers:
-        roles = QDialogButtonBox.ButtonRole
-        role = roles.RejectRole if answer == CANCEL else roles.AcceptRole if answer == answers[0] else roles.DestructiveRole
-        made = buttons.addButton(literal(answer), role)
-        made.setAutoDefault(False)
-        made.setDefault(answer == answers[0])
-        made.clicked.connect(lambda _=False, answer=answer: chosen.append("" if answer == CANCEL else answer))
-    buttons.clicked.connect(dialog.accept)
-    title = label(heading, "heading")
+    title, complaint = label(heading, "heading"), label(role="error")
     title.setMinimumWidth(420)
-    layout = column(title, *[label(text, "muted")] * bool(text), *[body] if body else [], buttons, spacing=12, margin=20)
+
+    def take(answer: str) -> None:
+        if answer == answers[0] and (reason := objection()):
+            complaint.setText(reason)
+            complaint.show()
+        else:
+            chosen.append("" if answer == CANCEL else answer)
+            dialog.accept()
+
+    roles = QDialogButtonBox.ButtonRole
+    parts = [title, *[label(text, "muted")] * bool(text), *([body] if body else []), complaint, buttons]
+    layout = column(*parts, spacing=12, margin=20)
     layout.setSizeConstraint(QLayout.SizeConstraint.SetMinimumSize)
     dialog.setLayout(layout)
-    (body or buttons.buttons()[0]).setFocus()
+    complaint.hide()
+    for answer in answers:
+        role = {CANCEL: roles.RejectRole, answers[0]: roles.AcceptRole}.get(answer, roles.DestructiveRole)
+        made = buttons.addButton(literal(answer), role)
+        made.setAutoDefault(False)
+        made.clicked.connect(lambda _=False, answer=answer: take(answer))
+        if answer == answers[0]:
+            made.setDefault(True)
+            (body or made).setFocus()
     dialog.exec()
     dialog.deleteLater()
     return chosen[-1]
@@ -41,7 +68,16 @@ def listing(lines: Sequence[str]) -> QPlainTextEdit:
     return box
 
 
-def choose_file(parent: QWidget, title: str, start: Path, filters: Sequence[str], saving: bool) -> Path | None:
+def choice(name: str, usual: Sequence[str]) -> QComboBox:
+    """One of the usual answers, or any other."""
+    box = QComboBox(editable=True, accessibleName=name)
+    box.addItems(usual)
+    return box
+
+
+def choose_file(
+    parent: QWidget, title: str, start: Path, filters: Sequence[str], saving: bool
+) -> Path | None:
     """Filters read "Name (*.ext *.other)". A name typed without an extension gets its filter's."""
     dialog = QFileDialog(parent, title, str(start))
     dialog.setNameFilters(filters)

@@ -8,7 +8,9 @@ from bneditor.theme import themes
 def icon(name: str) -> QIcon:
     import qtawesome  # loading its fonts would delay the first window
 
-    made: QIcon = qtawesome.icon(f"mdi6.{name}", color=themes.current.ink, color_disabled=themes.current.border)
+    made: QIcon = qtawesome.icon(
+        f"mdi6.{name}", color=themes.current.ink, color_disabled=themes.current.border
+    )
     return made
 
 
@@ -24,3 +26,9 @@ def paint_icons(targets: list[QAction]) -> None:
     for target in targets:
         if name := target.property("icon_name"):
             target.setIcon(icon(name))
+
+
+def swatch(colour: str) -> QIcon:
+    square = QPixmap(12, 12)
+    square.fill(colour)
+    return QIcon(square)

@@ -28,7 +28,9 @@ def shift(project: Project, nodes: Collection[int], notes: Collection[int], by: 
         return point[0] + by[0], point[1] + by[1]
 
     layout = project.layout
-    shifted = (replace(note, position=moved(note.position)) if note.id in notes else note for note in layout.notes)
+    shifted = (
+        replace(note, position=moved(note.position)) if note.id in notes else note for note in layout.notes
+    )
     return _with(place(project, {key: moved(layout.positions[key]) for key in nodes}), notes=tuple(shifted))
 
 
@@ -64,10 +66,14 @@ def flip(project: Project, axis: int) -> Project:
     values = [point[axis] for point in at.values()] or [0.0]
     total = min(values) + max(values)
     notes = tuple(
-        replace(note, position=_along(note.position, axis, total - note.position[axis] - (note.width, 40)[axis]))
+        replace(
+            note, position=_along(note.position, axis, total - note.position[axis] - (note.width, 40)[axis])
+        )
         for note in project.layout.notes
     )
-    return _with(place(project, {key: _along(at[key], axis, total - at[key][axis]) for key in at}), notes=notes)
+    return _with(
+        place(project, {key: _along(at[key], axis, total - at[key][axis]) for key in at}), notes=notes
+    )
 
 
 def set_colour(project: Project, nodes: Collection[int], groups: Collection[int], colour: str) -> Project:
@@ -76,7 +82,9 @@ def set_colour(project: Project, nodes: Collection[int], groups: Collection[int]
     return _with(
         project,
         colours={key: value for key, value in colours.items() if value},
-        groups=tuple(replace(each, colour=colour) if each.id in groups else each for each in project.layout.groups),
+        groups=tuple(
+            replace(each, colour=colour) if each.id in groups else each for each in project.layout.groups
+        ),
     )
 
 
@@ -96,7 +104,9 @@ def add_note(project: Project, text: str, position: Point, width: float = 240.0)
 
 def update_note(project: Project, note_id: int, **fields: Any) -> Project:
     notes = project.layout.notes
-    return _with(project, notes=tuple(replace(note, **fields) if note.id == note_id else note for note in notes))
+    return _with(
+        project, notes=tuple(replace(note, **fields) if note.id == note_id else note for note in notes)
+    )
 
 
 def add_group(project: Project, title: str, members: Collection[int], colour: str = "") -> Project:
@@ -106,7 +116,9 @@ def add_group(project: Project, title: str, members: Collection[int], colour: st
 
 def retitle_group(project: Project, group_id: int, title: str) -> Project:
     groups = project.layout.groups
-    return _with(project, groups=tuple(replace(each, title=title) if each.id == group_id else each for each in groups))
+    return _with(
+        project, groups=tuple(replace(each, title=title) if each.id == group_id else each for each in groups)
+    )
 
 
 def remove_annotations(project: Project, notes: Collection[int], groups: Collection[int]) -> Project:
@@ -143,5 +155,8 @@ def make_room(project: Project, sizes: Mapping[int, Size]) -> Project:
     bottom = max((y for _, y in positions.values()), default=0.0)
     for at, key in enumerate([key for key in sizes if key not in given]):
         positions[key] = left + 240 * (at % 8), bottom + 200 * (1 + at // 8)
-    notes = (replace(note, position=(note.position[0] * across, note.position[1] * down)) for note in project.layout.notes)
+    notes = (
+        replace(note, position=(note.position[0] * across, note.position[1] * down))
+        for note in project.layout.notes
+    )
     return rearrange(_with(project, notes=tuple(notes)), separate(positions, sizes), sizes)

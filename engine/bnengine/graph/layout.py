@@ -97,7 +97,12 @@ def _swept_ranks(sizes: Sizes, arrows: Arrows) -> list[Rank]:
         neighbours = children if sweep % 2 else parents
         for layer in reversed(layers) if sweep % 2 else layers:
             wanted = [
-                (sum(x[other] for other in near) / len(near) if (near := neighbours[node]) else x.get(node, 0), node)
+                (
+                    sum(x[other] for other in near) / len(near)
+                    if (near := neighbours[node])
+                    else x.get(node, 0),
+                    node,
+                )
                 for node in layer
             ]
             x |= {node: at for at, node in _separated(sorted(wanted), sizes)}

@@ -18,7 +18,9 @@ def stretch(positions: Mapping[int, Point], sizes: Sizes) -> Point:
     cards = Boxes()
     for node, point in positions.items():
         cards.put(node, grown(box_around(point, sizes[node]), MARGIN / 2))
-    pairs = [(one, other) for one, box in cards.boxes.items() for other in cards.within(box)[:40] if one < other]
+    pairs = [
+        (one, other) for one, box in cards.boxes.items() for other in cards.within(box)[:40] if one < other
+    ]
     if not pairs:
         return 1.0, 1.0
     apart = np.abs([np.subtract(positions[one], positions[other]) for one, other in pairs])

@@ -2,6 +2,7 @@
 
 import heapq
 import math
+from itertools import pairwise
 
 from bnengine.graph.boxes import Box, Boxes, centre_of, grown
 from bnengine.model import Point
@@ -61,7 +62,7 @@ def route(cards: Boxes, parent: int, child: int) -> list[Point]:
 def _pulled_tight(cards: Boxes, points: tuple[Point, ...], ends: tuple[int, int]) -> tuple[Point, ...]:
     """The bends that are needed."""
     kept = [points[0]]
-    for bend, following in zip(points[1:-1], points[2:], strict=True):
+    for bend, following in pairwise(points[1:]):
         if cards.in_the_way(kept[-1], following, ends) is not None:
             kept.append(bend)
     return tuple(kept[1:])

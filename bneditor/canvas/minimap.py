@@ -1,0 +1,95 @@
+"""The whole drawing in a corner, while some of it is out of view. A click or a drag goes there."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QTransform
+from PySide6.QtWidgets import QWidget
+
+from bneditor import storage
+from bneditor.canvas.canvas import Canvas
+from bneditor.canvas.scene import rect_of
+from bneditor.theme import colour, themes
+
+WIDTH, HEIGHT, PAD, MARGIN = 176, 116, 8, 12
+REDRAW_AFTER_MS = 250
+
+
+class Minimap(QWidget):
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(canvas)
+        self._canvas = canvas
+        self.wanted = storage.settings().value("minimap", True, bool)
+        self._content, self._picture, self._to_map = QRectF(), QPixmap(), QTransform()
+        self.setAccessibleName("Minimap")
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.resize(WIDTH, HEIGHT)
+        self.hide()
+        self._due = QTimer(self, singleShot=True, interval=REDRAW_AFTER_MS)
+        self._due.timeout.connect(self.redraw)
+        for signal in (canvas.workspace.document.changed, canvas.hidden_changed, themes.changed):
+            signal.connect(self._due.start)
+        canvas.workspace.document.replaced.connect(self._forget)
+        canvas.moved.connect(self._follow)
+
+    def toggle(self) -> None:
+        self.wanted = not self.wanted
+        storage.settings().setValue("minimap", self.wanted)
+        self._follow()
+
+    def _forget(self) -> None:
+        self._content = QRectF()
+        self.hide()
+
+    def redraw(self) -> None:
+        scene = self._canvas.network_scene
+        area = self._content = scene.bounds(scene.boxes.boxes)
+        scale = min((WIDTH - 2 * PAD) / (area.width() or 1), (HEIGHT - 2 * PAD) / (area.height() or 1))
+        shift = QPointF(WIDTH / 2, HEIGHT / 2) - area.center() * scale
+        self._to_map = QTransform(scale, 0, 0, scale, shift.x(), shift.y())
+        self._picture = QPixmap()
+        self._follow()
+
+    def _follow(self) -> None:
+        canvas, area = self._canvas, self._content
+        needed = bool(self.wanted) and not area.isNull() and not canvas.visible_area().contains(area)
+        self.move(canvas.width() - WIDTH - MARGIN, canvas.height() - HEIGHT - MARGIN)
+        self.setVisible(needed and canvas.width() > 2 * WIDTH and canvas.height() > 2 * HEIGHT)
+        self.update()
+
+    def _drawn(self) -> QPixmap:
+        if self._picture.isNull():
+            theme, scene, ratio = themes.current, self._canvas.network_scene, self.devicePixelRatioF()
+            self._picture = QPixmap(self.size() * ratio)
+            self._picture.setDevicePixelRatio(ratio)
+            self._picture.fill(colour(theme.surface))
+            boxes = scene.boxes.boxes
+            with QPainter(self._picture) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(colour(theme.border))
+                painter.drawRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5))
+                painter.setTransform(self._to_map)
+                for box in boxes.values():
+                    painter.fillRect(rect_of(box), colour(theme.arrow))
+                painter.setPen(QPen(colour(theme.evidence), 0))
+                painter.setBrush(colour(theme.evidence))
+                for key in boxes.keys() & scene.project.evidence.keys():
+                    painter.drawRect(rect_of(boxes[key]))
+        return self._picture
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        picture, accent = self._drawn(), themes.current.accent
+        seen = self._to_map.mapRect(self._canvas.visible_area()).toRect() & self.rect().adjusted(0, 0, -1, -1)
+        with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, picture)
+            painter.setPen(colour(accent))
+            painter.setBrush(colour(accent, 0.12))
+            painter.drawRect(seen)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._canvas.look_at(self._to_map.inverted()[0].map(event.position()))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        event.accept()

@@ -1,0 +1,94 @@
+"""Copying nodes, within a project or from one to another."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from bnengine.cancel import NEVER, Cancel
+from bnengine.editing import drawing
+from bnengine.editing.arrows import without_parents
+from bnengine.editing.nodes import put, unique_name
+from bnengine.errors import ModelError
+from bnengine.model import Layout, Network, Point, Project
+
+MOST_NAMES, LONGEST_NAME = 2000, 200
+_BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+")
+
+
+class Pasted(NamedTuple):
+    project: Project
+    averaged: list[str]  # the labels of nodes that left a parent behind
+
+
+def excerpt(project: Project, nodes: Collection[int], notes: Collection[int] = ()) -> Project:
+    """The chosen nodes, which alone have positions, with their ancestors: where a copy lands without
+    one of its parents, their numbers say how to average over it."""
+    chosen, layout = frozenset(nodes), project.layout
+    needed = project.network.ancestors(chosen)
+    return Project(
+        Network(node for node in project.network if node.id in needed),
+        Layout(
+            {key: layout.positions[key] for key in nodes},
+            {key: colour for key, colour in layout.colours.items() if key in chosen},
+            layout.compact & chosen,
+            tuple(note for note in layout.notes if note.id in notes),
+            tuple(group for group in layout.groups if group.members <= chosen),
+        ),
+    )
+
+
+def paste(project: Project, copied: Project, by: Point, cancel: Cancel = NEVER) -> Pasted:
+    """Add an `excerpt`, moved `by` so much, with ids from `next_id` up. A parent that was not copied is
+    stood in for by a node of the same name and states, if there is one, so that every number is kept."""
+    network, source = project.network, copied.network
+    fresh = {key: new for new, key in enumerate(copied.layout.positions, network.next_id)}
+    ids = fresh | {
+        node.id: network.ids[node.name]
+        for node in source
+        if node.id not in fresh
+        and node.name in network
+        and network[node.name].state_names == node.state_names
+    }
+    taken, labels = set(network.ids), {node.label for node in network}
+    nodes, averaged = [], []
+    for key in fresh:
+        node = source.nodes[key]
+        if gone := [parent for parent in node.parents if parent not in ids]:
+            node = without_parents(source, node, gone, cancel)
+            averaged.append(node.label)
+        name, caption = unique_name(node.name, taken), node.caption and unique_name(node.caption, labels)
+        taken.add(name)
+        labels.add(caption)
+        parents = tuple(ids[parent] for parent in node.parents)
+        nodes.append(replace(node, id=ids[key], name=name, caption=caption, parents=parents))
+    return Pasted(_with_layout(put(project, *nodes), copied.layout, fresh, by), averaged)
+
+
+def _with_layout(project: Project, copied: Layout, ids: Mapping[int, int], by: Point) -> Project:
+    def moved(point: Point) -> Point:
+        return point[0] + by[0], point[1] + by[1]
+
+    layout = project.layout
+    layout = replace(
+        layout,
+        positions={**layout.positions, **{ids[key]: moved(point) for key, point in copied.positions.items()}},
+        colours={**layout.colours, **{ids[key]: colour for key, colour in copied.colours.items()}},
+        compact=layout.compact.union(ids[key] for key in copied.compact),
+    )
+    project = replace(project, layout=layout)
+    for note in copied.notes:
+        project = drawing.add_note(project, note.text, moved(note.position), note.width)
+    for group in copied.groups:
+        project = drawing.add_group(project, group.title, [ids[key] for key in group.members], group.colour)
+    return project
+
+
+def names_in(text: str) -> list[str]:
+    """A name on each line or in each spreadsheet cell; on a single line, between commas or semicolons."""
+    parts = re.split(r"[\r\n\t]+", text.strip())
+    parts = re.split("[,;]", parts[0]) if len(parts) == 1 else parts
+    names = [name for part in parts if (name := _BULLET.sub("", part).strip())]
+    if len(names) > MOST_NAMES or any(len(name) > LONGEST_NAME for name in names):
+        raise ModelError(f"Paste at most {MOST_NAMES:,} names, of at most {LONGEST_NAME} characters each.")
+    return names

@@ -1,0 +1,68 @@
+"""Pictures of the window and its canvas."""
+
+from bneditor.theme import themes
+from bnengine.editing import drawing, findings
+from bnengine.model import Finding
+from tests.editor.driver import Keys
+from tests.shared import network_path
+
+
+def open_shared(editor, name):
+    network_path(name).stat()
+    editor.open(network_path(name))
+
+
+def shot_window(editor):
+    editor.load("asia")
+    editor.document.apply("Delete", lambda project: drawing.remove_annotations(project, [0], ()))
+    editor.canvas.fit()
+    for name in ("Smoker", "Dyspnoea"):
+        editor.click(editor.state(name, 0))
+        editor.settle()
+    editor.select("Tuberculosis", "Bronchitis")
+    editor.settle()
+    editor.select("Dyspnoea")
+    editor.canvas.hover.follow(None)
+
+
+def shot_window_dark(editor):
+    themes.choose("dark")
+    shot_window(editor)
+
+
+def shot_welcome(editor):
+    editor.window.docks.toggle_all()
+    editor.window.show_welcome()
+
+
+def shot_evidence_kinds(editor):
+    editor.window.docks.toggle_all()
+    editor.window.resize(900, 800)
+    editor.load("asia")
+    editor.document.apply("Delete", lambda project: drawing.remove_annotations(project, [0], ()))
+    xray, weights = editor.network.ids["Abnormal X-ray"], Finding.likelihood({0: 0.8, 1: 0.2})
+    editor.document.apply("Likelihood", lambda project: findings.set_finding(project, xray, weights))
+    editor.click(editor.state("Bronchitis", 1), Keys.AltModifier)
+    editor.click(editor.state("Visit to Asia", 1), Keys.ShiftModifier)
+    editor.settle()
+    editor.click(editor.state("Dyspnoea", 0))
+    editor.canvas.hover.follow(None)
+    return editor.canvas
+
+
+def shot_alarm(editor):
+    open_shared(editor, "alarm")
+    editor.window.docks.toggle_all()
+    editor.settle()
+    for name, state in (("HRBP", 2), ("BP", 0), ("CVP", 2)):
+        editor.canvas.edits.toggle_finding(editor.network.ids[name], state)
+        editor.settle()
+
+
+def shot_munin(editor):
+    open_shared(editor, "munin")
+    editor.window.docks.toggle_all()
+    editor.settle()
+    editor.canvas.look_at(editor.card("R_APB_FORCE").pos(), 0.7)
+    editor.click(editor.state("R_APB_FORCE", 2))
+    editor.canvas.hover.follow(None)
