@@ -1,143 +1,79 @@
-"""Noisy gates: their two forms of number, their off states, and conversion to and from tables."""
+"""Noisy gates: their two forms of number, their off states, and the tables that they make."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from bnengine.cancel import NEVER, Cancel
+from bnengine.editing.fitting import Fit, fit_gate
+from bnengine.editing.levels import SLACK, from_cumulative, no_effect, rising
 from bnengine.editing.nodes import is_blank
 from bnengine.errors import ModelError
-from bnengine.model import Cause, Deterministic, Distribution, Gate, Network, Node, Table
+from bnengine.model import Cause, Distribution, Gate, Network, Node, Table
 from bnengine.model.distributions import Floats
 
-OFF_WORDS = frozenset({"no", "false", "f", "absent", "off", "none", "negative", "normal", "0", "never"})
-SLACK = 1e-12
+SMALL_TABLE, SHOWN_TABLE = 2**20, 2**17  # cells
 
 
-class Fit(NamedTuple):
-    """A distribution in another form, and how far its cells lie from the original's."""
+class Slot(NamedTuple):
+    """One number of a gate."""
 
-    distribution: Distribution
-    worst: float
-    mean: float
-
-
-def usual_off(node: Node) -> int:
-    """The state whose name says that nothing is happening, else the last."""
-    named = (at for at, state in enumerate(node.states) if state.label.casefold() in OFF_WORDS)
-    return next(named, len(node.states) - 1)
-
-
-def _rising(node: Node, conjunctive: bool = False) -> tuple[int, ...]:
-    off, count = usual_off(node), len(node.states)
-    rest = [at for at in range(count) if at != off]
-    levels = (off, *(reversed(rest) if off == count - 1 else rest))
-    return levels[::-1] if conjunctive else levels
-
-
-def no_effect(levels: Sequence[int]) -> Floats:
-    row: Floats = (np.arange(len(levels)) == levels[0]).astype(np.float64)
-    return row
+    cause: int | None  # None for the leak
+    state: int  # of that parent
+    level: int  # a state of the node, other than its off one
+    with_leak: bool  # Henrion's form, not Díez's
 
 
 def idle_cause(parent: Node, levels: Sequence[int], conjunctive: bool) -> Cause:
-    return Cause(_rising(parent, conjunctive)[0], Table(np.tile(no_effect(levels), (len(parent.states), 1))))
+    return Cause(rising(parent, conjunctive)[0], Table(np.tile(no_effect(levels), (len(parent.states), 1))))
 
 
 def to_table(distribution: Distribution) -> Table:
-    return distribution if isinstance(distribution, Table) else Table(distribution.probabilities)
+    """A row to which a placeholder of the gate contributes is a placeholder."""
+    if isinstance(distribution, Table):
+        return distribution
+    table = distribution.probabilities
+    if isinstance(distribution, Gate) and not distribution.finished:
+        blank = distribution.leak.placeholder_rows[0]
+        for cause in distribution.causes:
+            blank = blank[..., None] | cause.effects.placeholder_rows
+        table = np.where(blank[..., None], 0.0, table)
+    return Table(table)
 
 
-def _compared(new: Distribution, original: Floats) -> Fit:
-    error = np.abs(new.probabilities - original)
-    return Fit(new, float(error.max()), float(error.mean()))
+def has_small_table(gate: Gate) -> bool:
+    return math.prod(gate.shape) <= SMALL_TABLE and len(gate.causes) < 30
 
 
-def fit_deterministic(node: Node) -> Fit:
-    table = node.distribution.probabilities
-    return _compared(Deterministic(table.argmax(-1), len(node.states)), table)
+def showable_causes(gate: Gate, around: int) -> range:
+    """All causes if their table is short enough to read; else a few neighbours, one of them `around`."""
+    count = len(gate.causes)
+    for size in (*[count] * (count <= 8), 3, 2, 1):
+        start = max(0, min(around - around % max(1, size), count - size))
+        shown = range(start, min(count, start + size))
+        if math.prod(gate.shape[shown.start : shown.stop]) * len(gate.levels) <= SHOWN_TABLE:
+            break
+    return shown
 
 
-def _from_cumulative(cumulative: Floats, levels: Sequence[int]) -> Floats:
-    """Rows in state order, from P(level ≤ k) for every level but the last."""
-    rising = np.maximum.accumulate(np.clip(cumulative, 0, 1), -1)
-    steps: Floats = np.diff(rising, prepend=0, append=1)[..., np.argsort(levels)]
-    return np.round(steps, 14)
+def is_untouched(gate: Gate) -> bool:
+    """Whether it is still as `blank_gate` made it."""
+    blank = all(cause.effects.placeholder_rows.sum() == cause.effects.shape[0] - 1 for cause in gate.causes)
+    return blank and bool(gate.leak.probabilities[gate.levels[0]] == 1)
 
 
 def blank_gate(network: Network, node: Node, conjunctive: bool) -> Gate:
     """A gate whose causes are placeholders."""
-    levels = _rising(node, conjunctive)
+    levels = rising(node, conjunctive)
     causes = []
     for parent in node.parents:
         idle = idle_cause(network.nodes[parent], levels, conjunctive)
         only_off = np.arange(idle.effects.shape[0])[:, None] == idle.off
         causes.append(Cause(idle.off, Table(idle.effects.weights * only_off)))
     return Gate(levels, tuple(causes), Table(no_effect(levels)), conjunctive)
-
-
-def _product_fit(target: Floats, offs: Sequence[int] | None, cancel: Cancel) -> tuple[list[Floats], Floats]:
-    """Alternating least squares for target[x, k] ≈ leak[k] × Π factors[i][x_i, k], all within [0, 1].
-
-    Each factor is 1 at its off state or, where those are not known yet, at its largest entry.
-    """
-    axes = range(target.ndim - 1)
-    factors = [np.ones((size, target.shape[-1])) for size in target.shape[:-1]]
-    leak = target.max(tuple(axes))
-
-    def spread(axis: int) -> Floats:
-        return np.expand_dims(factors[axis], [other for other in axes if other != axis])
-
-    def solve(skipped: int | None, scale: Floats | float, previous: Floats) -> Floats:
-        rest = np.ones(target.shape[-1]) * scale
-        for axis in axes:
-            rest = rest if axis == skipped else rest * spread(axis)
-        over = tuple(axis for axis in axes if axis != skipped)
-        norm = (rest * rest).sum(over)
-        best: Floats = np.divide((target * rest).sum(over), norm, out=previous.copy(), where=norm > 0)
-        return best
-
-    if offs is not None:  # start from the rows with one cause on, which is exact for a true gate
-        leak = np.maximum(target[tuple(offs)], SLACK)
-        for axis in axes:
-            factors[axis] = np.minimum(target[(*offs[:axis], slice(None), *offs[axis + 1 :])] / leak, 1)
-            factors[axis][offs[axis]] = 1
-    for _ in range(int(np.clip(2e7 / (target.size * (len(axes) + 1) ** 2 + 1), 4, 200))):
-        before = np.concatenate([*factors, leak[None]])
-        for axis in axes:
-            cancel.check()
-            factor = solve(axis, leak, factors[axis])
-            if offs is None:
-                factor /= np.maximum(factor.max(0), SLACK)
-            else:
-                factor[offs[axis]] = 1
-            factors[axis] = np.minimum(factor, 1)
-        leak = np.minimum(solve(None, 1.0, leak), 1)
-        if np.allclose(before, np.concatenate([*factors, leak[None]]), 0, 1e-13):
-            break
-    return factors, leak
-
-
-def fit_gate(network: Network, node: Node, conjunctive: bool = False, cancel: Cancel = NEVER) -> Fit:
-    """The gate closest to the node's table, by least squares on cumulative probabilities, where a gate
-    is a plain product. Each parent's off state is the one with the least effect."""
-    table = node.distribution.probabilities
-    usual = _rising(node, conjunctive)
-    fits = []
-    # With graded states, either end may be the off one.
-    for levels in (usual, usual[::-1]) if len(usual) > 2 else (usual,):
-        target = np.cumsum(table[..., list(levels)], -1)[..., :-1]
-        offs = []
-        for parent, factor in zip(node.parents, _product_fit(target, None, cancel)[0], strict=True):
-            calm, named = factor.sum(1), _rising(network.nodes[parent], conjunctive)[0]
-            offs.append(named if calm[named] >= calm.max() - 1e-9 else int(calm.argmax()))
-        factors, leak = _product_fit(target, offs, cancel)
-        effects = [Table(_from_cumulative(factor, levels)) for factor in factors]
-        causes = tuple(map(Cause, offs, effects))
-        fits.append(_compared(Gate(levels, causes, Table(_from_cumulative(leak, levels)), conjunctive), table))
-    return min(fits, key=lambda fit: round(fit.mean, 9))
 
 
 def closest_gate(network: Network, node: Node, conjunctive: bool = False, cancel: Cancel = NEVER) -> Fit:
@@ -165,7 +101,7 @@ def own_strength(gate: Gate, with_leak: Floats) -> Floats:
     alone = np.divide(wanted, leak, out=np.zeros_like(leak), where=leak > 0)
     if (np.diff(alone) < -1e-9).any():
         raise ModelError("No cause gives these numbers: the leak alone reaches a higher level more often.")
-    return _from_cumulative(alone[:-1], levels)
+    return from_cumulative(alone[:-1], levels)
 
 
 def _completed(gate: Gate, row: Floats) -> Floats:
@@ -199,6 +135,49 @@ def set_leak(gate: Gate, row: Floats, with_leak: bool = False) -> Gate:
     return after
 
 
+def _row(gate: Gate, slot: Slot) -> Floats:
+    if slot.cause is None:
+        return gate.leak.probabilities
+    own: Floats = gate.causes[slot.cause].effects.probabilities[slot.state]
+    return gate.combine(own, gate.leak.probabilities) if slot.with_leak else own
+
+
+def number(gate: Gate, slot: Slot) -> float:
+    return float(_row(gate, slot)[slot.level])
+
+
+def is_placeholder(gate: Gate, slot: Slot) -> bool:
+    table = gate.leak if slot.cause is None else gate.causes[slot.cause].effects
+    return bool(table.placeholder_rows[slot.state])
+
+
+def set_numbers(gate: Gate, numbers: Mapping[Slot, float]) -> Gate:
+    """The leak goes first, since Henrion's form rests on it. Where both forms are given, Díez's counts."""
+    rows: dict[Slot, dict[int, float]] = {}
+    for slot, value in numbers.items():
+        rows.setdefault(slot._replace(level=0), {})[slot.level] = value
+    if any(slot.cause is None and slot.with_leak for slot in rows):
+        # Strengths that are about to be replaced must not stand in the way of a higher leak.
+        for slot in rows:
+            if slot.cause is not None and len(rows[slot]) == len(gate.levels) - 1:
+                gate = set_effect(gate, slot.cause, slot.state, no_effect(gate.levels))
+    for slot in sorted(rows, key=lambda slot: slot.cause is not None):
+        if slot.with_leak and slot._replace(with_leak=False) in rows:
+            continue
+        if not is_placeholder(gate, slot):
+            row = _row(gate, slot).copy()
+        elif slot.with_leak and slot.cause is not None:
+            row = gate.leak.probabilities.copy()
+        else:
+            row = no_effect(gate.levels)
+        row[list(rows[slot])] = list(rows[slot].values())
+        if slot.cause is None:
+            gate = set_leak(gate, row, slot.with_leak)
+        else:
+            gate = set_effect(gate, slot.cause, slot.state, row, slot.with_leak)
+    return gate
+
+
 def _swapping(size: int, first: int, second: int) -> list[int]:
     return [{first: second, second: first}.get(at, at) for at in range(size)]
 
@@ -219,3 +198,11 @@ def set_node_off(gate: Gate, off: int) -> Gate:
     columns = [gate.levels[levels.index(state)] for state in range(len(levels))]
     causes = tuple(Cause(cause.off, Table(cause.effects.weights[:, columns])) for cause in gate.causes)
     return Gate(levels, causes, Table(gate.leak.weights[columns]), gate.conjunctive)
+
+
+def mirrored(gate: Gate) -> Gate:
+    """A noisy-AND with the strengths of this noisy-OR, or the reverse: every scale is turned round."""
+    gate = set_node_off(gate, gate.levels[-1])
+    for at, cause in enumerate(gate.causes):
+        gate = set_parent_off(gate, at, 0 if cause.off else cause.effects.shape[0] - 1)
+    return replace(gate, conjunctive=not gate.conjunctive)

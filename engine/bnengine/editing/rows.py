@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from bnengine.model import Table
-from bnengine.model.distributions import Bools, Floats
+from bnengine.errors import ModelError
+from bnengine.model import Deterministic, Distribution, Table
+from bnengine.model.distributions import Bools, Floats, Ints
 
 
 def _usable(rows: Floats) -> Floats:
@@ -31,7 +32,9 @@ def enter(rows: Floats, values: Floats, typed: Bools) -> tuple[Floats, Bools]:
 
 
 def normalise(rows: Floats) -> Floats:
-    return Table(rows).probabilities
+    """Placeholders stay placeholders."""
+    table = Table(rows)
+    return np.where(table.placeholder_rows[:, None], rows, table.probabilities)
 
 
 def complement(rows: Floats, chosen: Bools) -> Floats:
@@ -41,3 +44,27 @@ def complement(rows: Floats, chosen: Bools) -> Floats:
 
 def uniform(rows: Floats) -> Floats:
     return np.full(rows.shape, 1 / rows.shape[1])
+
+
+def clear(rows: Floats, chosen: Bools) -> Floats:
+    """With two states one cell is the whole row, which becomes a placeholder."""
+    return np.where(chosen | (rows.shape[1] <= 2), 0.0, rows)
+
+
+def with_rows(distribution: Distribution, at: Ints, rows: Floats) -> Distribution:
+    """A table or a deterministic node with some rows replaced; itself if that changes nothing."""
+    if isinstance(distribution, Deterministic):
+        if not ((rows.max(1) == 1) & (rows.sum(1) == 1)).all():
+            raise ModelError(
+                "A deterministic node has one certain state in each row. For others, use a full table."
+            )
+        outcomes = distribution.outcomes.copy()
+        outcomes.reshape(-1)[at] = rows.argmax(1)
+        same = np.array_equal(outcomes, distribution.outcomes)
+        return distribution if same else Deterministic(outcomes, rows.shape[1])
+    assert isinstance(distribution, Table)
+    if np.array_equal(distribution.weights.reshape(-1, rows.shape[1])[at], rows):
+        return distribution
+    weights = distribution.weights.copy()
+    weights.reshape(-1, rows.shape[1])[at] = rows
+    return Table(weights)

@@ -13,6 +13,7 @@ import numpy as np
 
 from bnengine.cancel import NEVER, Cancel
 from bnengine.editing import findings, gates
+from bnengine.editing.levels import no_effect
 from bnengine.editing.nodes import put, unique_name, update
 from bnengine.editing.weighting import average, prior_joint
 from bnengine.errors import ModelError
@@ -30,7 +31,8 @@ from bnengine.model import (
     State,
     Table,
 )
-from bnengine.model.distributions import MAX_TABLE_CELLS, Floats, check_table_size
+from bnengine.model.distributions import Floats, check_table_size
+from bnengine.wording import listed
 
 
 class Made(NamedTuple):
@@ -46,12 +48,35 @@ def _fresh(node: Node, name: str) -> State:
     return State(max(state.id for state in node.states) + 1, unique_name(name.strip(), node.state_names))
 
 
-def rename_state(project: Project, node_id: int, at: int, label: str) -> Project:
-    """Changes the caption if there is one, else the name."""
+def name_state(project: Project, node_id: int, at: int, name: str, caption: str = "") -> Project:
     states = list(project.network.nodes[node_id].states)
-    old, label = states[at], label.strip()
-    states[at] = old._replace(caption=label) if old.caption else old._replace(name=label)
+    states[at] = states[at]._replace(name=name.strip(), caption=caption.strip())
     return update(project, node_id, states=tuple(states))
+
+
+def check_unchanged(node: Node, project: Project) -> None:
+    """For an edit that was asked for by position, and has had to wait."""
+    now = project.network.nodes.get(node.id)
+    if now is None or [state.id for state in now.states] != [state.id for state in node.states]:
+        raise ModelError(f"Nothing was done, because the states of {node.label} changed meanwhile.")
+
+
+def side_effects(before: Project, after: Project, node_id: int) -> str:
+    """What an edit of states did that the list of states does not show."""
+    old, new = before.network.nodes, after.network.nodes
+    family = [(old[key], new[key]) for key in (node_id, *after.network.children[node_id]) if key in old]
+    sentences = []
+    if blank := [
+        now.label for was, now in family if was.distribution.finished and not now.distribution.finished
+    ]:
+        sentences.append(f"{listed(blank, 3)}: some rows are now placeholders.")
+    if tables := [now.label for was, now in family if type(was.distribution) is not type(now.distribution)]:
+        sentences.append(f"{listed(tables, 3)}: now a full table.")
+    if old[node_id].intervals and not new[node_id].intervals:
+        sentences.append("The intervals no longer fit, and were dropped.")
+    if node_id in before.evidence and node_id not in after.evidence:
+        sentences.append("Its finding was retracted.")
+    return " ".join(sentences)
 
 
 def reorder_states(project: Project, node_id: int, order: Sequence[int]) -> Project:
@@ -156,10 +181,6 @@ def _columns(table: Table, shares: Floats) -> Floats:
     return scaled
 
 
-def _fits(gate: Gate) -> bool:
-    return math.prod(gate.shape) <= MAX_TABLE_CELLS // 16 and len(gate.causes) < 30
-
-
 def _own_numbers(node: Node, plan: Sequence[Made]) -> Distribution:
     old = node.distribution
     uses = Counter(source for made in plan for source in made.sources)
@@ -169,18 +190,18 @@ def _own_numbers(node: Node, plan: Sequence[Made]) -> Distribution:
     if isinstance(old, Gate):
         ranks = [sorted(map(old.levels.index, made.sources)) or [len(old.levels)] for made in plan]
         # Only neighbouring levels merge into a gate that means the same.
-        if all((np.diff(rank) == 1).all() for rank in ranks) or not _fits(old):
+        if all((np.diff(rank) == 1).all() for rank in ranks) or not gates.has_small_table(old):
             levels = tuple(sorted(range(len(plan)), key=ranks.__getitem__))
 
             def moved(table: Table) -> Floats:
                 rows = _columns(table, shares)
                 emptied = ~rows.any(-1) & ~table.placeholder_rows.reshape(table.shape[:-1])
-                return np.where(emptied[..., None], gates.no_effect(levels), rows)
+                return np.where(emptied[..., None], no_effect(levels), rows)
 
             causes = []
             for cause in old.causes:
                 effects = moved(cause.effects)
-                effects[cause.off] = gates.no_effect(levels)
+                effects[cause.off] = no_effect(levels)
                 causes.append(Cause(cause.off, Table(effects)))
             return Gate(levels, tuple(causes), Table(moved(old.leak)), old.conjunctive)
     check_table_size((*old.shape[:-1], len(plan)), f"The table of {node.label}")
@@ -210,9 +231,9 @@ def _child_numbers(
         effects = _rows(cause.effects, 0, plan, prior)
         off = next((at for at, made in enumerate(plan) if made.sources == (cause.off,)), None)
         # Without its off state the cause always acts, which only a table can say.
-        if off is not None or not _fits(old):
+        if off is not None or not gates.has_small_table(old):
             off = int(effects[:, old.levels[0]].argmax()) if off is None else off
-            effects[off] = gates.no_effect(old.levels)
+            effects[off] = no_effect(old.levels)
             causes = (*old.causes[:axis], Cause(off, Table(effects)), *old.causes[axis + 1 :])
             return replace(old, causes=causes)
     check_table_size((*old.shape[:axis], len(plan), *old.shape[axis + 1 :]), f"The table of {child.label}")

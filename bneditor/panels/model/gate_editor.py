@@ -1,0 +1,88 @@
+"""A gate's numbers and off states, above the table that they make."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QWidget
+
+from bneditor.panels.model.gate_sheet import GateSheet
+from bneditor.panels.model.grid.grid import Grid
+from bneditor.panels.model.parts import Line, Remark, offer_choices, stretching
+from bneditor.panels.model.table_editor import TableEditor
+from bneditor.widgets.basics import column, combo, label, row, tooltip
+from bneditor.workspace import Workspace
+from bnengine.editing import gates
+from bnengine.editing.family import Family
+from bnengine.model import Gate, Node
+from bnengine.wording import counted
+
+
+class GateEditor(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._part: tuple[Gate, range, Gate] | None = None
+        self.sheet = GateSheet(workspace, self)
+        self.grid = Grid(self.sheet, "Numbers of the gate", least_rows=5)
+        self.remark = Remark(
+            self.sheet, lambda: self.sheet.sentence(*self.grid.place) if self.sheet.rows else ""
+        )
+        self.parent_off, self.node_off = combo("Off state of the parent"), combo("Off state of the node")
+        self.parent_off.setToolTip(tooltip("The state in which the current row's parent has no effect"))
+        self.node_off.setToolTip(tooltip("The state that the node keeps when nothing acts on it"))
+        self.result_title, self.result = Line(bold=True), TableEditor(workspace)
+        self.result.remark.hide()
+        self.result.grid.setAccessibleName("Resulting table")
+        offs = stretching(
+            row(label("Off", "muted", wrap=False), self.parent_off, self.node_off),
+            self.parent_off,
+            self.node_off,
+        )
+        parts = self.grid, self.remark, offs, self.result_title, self.result
+        self.setLayout(stretching(column(*parts, spacing=6), self.grid, self.result))
+        self.setFocusProxy(self.grid)
+        self.grid.moved.connect(self.remark.forget)
+        self.grid.moved.connect(self._follow)
+        self.sheet.laid_out.connect(self._follow)
+        self.parent_off.activated.connect(self._set_parent_off)
+        self.node_off.activated.connect(self._set_node_off)
+
+    def present(self, node: Node, gate: Gate) -> None:
+        self.sheet.show(Family.of(self._workspace.project.network, node), gate)
+        if not self.grid.currentIndex().isValid():
+            self.grid.go(0, 0)
+
+    def _cause(self) -> int | None:
+        """That of the current row; on the leak's row, the last."""
+        cause = self.sheet.lines[self.grid.place[0]].cause
+        return len(self.sheet.gate.causes) - 1 if cause is None and self.sheet.gate.causes else cause
+
+    def _follow(self) -> None:
+        family, gate, cause = self.sheet.family, self.sheet.gate, self._cause()
+        self.remark.follow()
+        self.parent_off.setVisible(cause is not None)
+        offs = [(self.node_off, family.node, gate.levels[0])]
+        if cause is not None:
+            offs.append((self.parent_off, family.parents[cause], gate.causes[cause].off))
+        for box, node, off in offs:
+            offer_choices(box, [f"{node.label} = {state.label}" for state in node.states], off)
+        shown = gates.showable_causes(gate, cause or 0)
+        if self._part is None or self._part[:2] != (gate, shown):
+            self._part = gate, shown, replace(gate, causes=gate.causes[shown.start : shown.stop])
+        part, hidden = self._part[2], len(gate.causes) - len(shown)
+        node = replace(family.node, parents=family.node.parents[shown.start : shown.stop], distribution=part)
+        self.result.present(node, part, editable=False)
+        self.result_title.setText(
+            "Resulting table" + f", with {counted(hidden, 'other cause')} off" * bool(hidden)
+        )
+
+    def _set_parent_off(self, off: int) -> None:
+        gate, cause = self.sheet.gate, self._cause()
+        if cause is not None and off != gate.causes[cause].off:
+            self.grid.attempt(
+                lambda: self.sheet.store("Change off state", gates.set_parent_off(gate, cause, off))
+            )
+
+    def _set_node_off(self, off: int) -> None:
+        gate = self.sheet.gate
+        if off != gate.levels[0]:
+            self.grid.attempt(lambda: self.sheet.store("Change off state", gates.set_node_off(gate, off)))

@@ -1,0 +1,88 @@
+"""A gate as a sheet: a row for each state that acts, then the leak; Díez's columns, then Henrion's."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject
+
+from bneditor.panels.model.grid.sheet import Cell, Entry, Heading, Sheet, in_full, short
+from bneditor.workspace import Workspace
+from bnengine.editing import gates, nodes, sentences
+from bnengine.editing.family import Family
+from bnengine.editing.gates import Slot
+from bnengine.editing.typed import parse_probability
+from bnengine.errors import ModelError
+from bnengine.model import Gate
+
+OWN = "Díez's form: how often the cause has this effect by itself, when not even the leak acts."
+ALONE = "Henrion's form: how often this is seen when the cause is the only one on, leak included."
+
+
+class Line(NamedTuple):
+    cause: int | None  # None for the leak
+    state: int
+
+
+class GateSheet(Sheet):
+    def __init__(self, workspace: Workspace, parent: QObject) -> None:
+        super().__init__(parent)
+        self.family: Family
+        self.gate: Gate
+        self.lines: list[Line] = []
+        self.editable = True
+        self._workspace = workspace
+        self._columns: list[tuple[int, bool]] = []  # the node's state, and whether the leak is included
+
+    def show(self, family: Family, gate: Gate) -> None:
+        self.family, self.gate = family, gate
+        self.lines = [
+            Line(at, state)
+            for at, cause in enumerate(gate.causes)
+            for state in range(cause.effects.shape[0])
+            if state != cause.off
+        ] + [Line(None, 0)]
+        self._columns = [(level, with_leak) for with_leak in (False, True) for level in gate.levels[1:]]
+        graded, headings = len(gate.levels) > 2, []
+        for level, with_leak in self._columns:
+            title, note = ("Alone", "leak included") if with_leak else ("Own strength", "without the leak")
+            if graded:
+                title, note = family.node.states[level].label, "with leak" if with_leak else "own strength"
+            headings.append(Heading(title, note, ALONE if with_leak else OWN))
+        widest = max((self.labels(row)[0] for row in range(len(self.lines))), key=len)
+        title = "Unmet condition" if gate.conjunctive else "Cause"
+        self.lay_out(family.node.id, len(self.lines), [Heading(title, widest=widest)], headings)
+
+    def slot(self, row: int, column: int) -> Slot:
+        return Slot(*self.lines[row], *self._columns[column])
+
+    def labels(self, row: int) -> Sequence[str]:
+        cause, state = self.lines[row]
+        if cause is None:
+            return ["Leak"]
+        parent = self.family.parents[cause]
+        return [f"{parent.label} = {parent.states[state].label}"]
+
+    def cell(self, row: int, column: int) -> Cell:
+        slot = self.slot(row, column)
+        value = gates.number(self.gate, slot)
+        if gates.is_placeholder(self.gate, slot):
+            return Cell(short(value), look="placeholder")
+        return Cell(short(value), value)
+
+    def text(self, row: int, column: int) -> str:
+        slot = self.slot(row, column)
+        return "" if gates.is_placeholder(self.gate, slot) else in_full(gates.number(self.gate, slot))
+
+    def sentence(self, row: int, column: int) -> str:
+        return sentences.of_gate(self.family, self.gate, self.slot(row, column)) if self._columns else ""
+
+    def write(self, entries: Iterable[Entry]) -> None:
+        numbers = {self.slot(row, column): parse_probability(text) for row, column, text in entries if text}
+        self.store("Edit gate", gates.set_numbers(self.gate, numbers))
+
+    def store(self, label: str, gate: Gate) -> None:
+        node = self._workspace.project.network.nodes.get(self.family.node.id)
+        if node is None or node.distribution is not self.gate:
+            raise ModelError("Nothing was entered, because the gate changed meanwhile.")
+        self._workspace.document.apply(label, lambda project: nodes.set_distribution(project, node.id, gate))
+        self.show(self.family, gate)

@@ -1,0 +1,1 @@
+"""A spreadsheet of probabilities: frozen labels on the left, cells with bars on the right."""

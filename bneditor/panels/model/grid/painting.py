@@ -1,0 +1,224 @@
+"""Drawing cells and headers. The stock headers ask about every selected cell, which stalls a large table."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QFont, QFontMetrics, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QHeaderView, QToolTip, QWidget
+
+from bneditor.canvas import glyphs
+from bneditor.panels.model.grid.sheet import Cell, Heading, Sheet
+from bneditor.theme import colour, font, themes
+from bneditor.widgets.basics import tooltip
+
+ROW = 27
+PAD = 8
+FLAG = 52
+CHEVRON = 13
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
+CENTRE = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine
+
+
+@cache
+def _italic() -> QFont:
+    made = QFont(font())
+    made.setItalic(True)
+    return made
+
+
+@cache
+def metrics(pixels: int = 13, bold: bool = False) -> QFontMetrics:
+    return QFontMetrics(font(pixels, bold))
+
+
+def write(
+    painter: QPainter,
+    area: QRect,
+    text: str,
+    ink: str,
+    align: int = LEFT,
+    pixels: int = 13,
+    bold: bool = False,
+) -> None:
+    painter.setFont(font(pixels, bold))
+    painter.setPen(colour(ink))
+    fitting = metrics(pixels, bold).elidedText(text, Qt.TextElideMode.ElideRight, area.width() + 1)
+    painter.drawText(area, align, fitting if len(fitting) > 1 else text)
+
+
+def natural_width(heading: Heading, extra: int = 0) -> int:
+    texts = (
+        metrics(13, True).horizontalAdvance(heading.title) + extra,
+        metrics(11).horizontalAdvance(heading.note),
+        metrics().horizontalAdvance(heading.widest),
+    )
+    return max(texts) + 2 * PAD + 1
+
+
+def squeezed(widths: Sequence[int], room: int) -> list[int]:
+    """The widest give way first."""
+    for done, width in enumerate(ordered := sorted(widths)):
+        if width > (cap := (room - sum(ordered[:done])) // (len(widths) - done)):
+            return [min(each, cap) for each in widths]
+    return list(widths)
+
+
+def paint_cell(painter: QPainter, area: QRect, cell: Cell) -> None:
+    theme = themes.current
+    if cell.share > 0:
+        soft = theme.blocked_soft if cell.look == "wrong" else getattr(theme, f"{cell.tone}_soft")
+        glyphs.bar(painter, QRectF(area.adjusted(3, 3, -3, -4)), min(1.0, cell.share), colour(soft))
+    if cell.chosen is not None:
+        middle, radius = QRectF(area).center(), 3 if cell.square else 6.5
+        strong = colour(getattr(theme, cell.tone))
+        painter.setPen(QPen(strong if cell.chosen else colour(theme.arrow), 1.2))
+        painter.setBrush(colour(theme.surface))
+        painter.drawRoundedRect(QRectF(middle.x() - 6.5, middle.y() - 7, 13, 13), radius, radius)
+        if cell.chosen:
+            painter.setBrush(strong)
+            painter.drawRoundedRect(QRectF(middle.x() - 3.5, middle.y() - 4, 7, 7), radius / 2, radius / 2)
+    elif cell.text:
+        painter.setFont(_italic() if cell.look == "placeholder" else font())
+        ink = theme.ink if cell.look == "plain" else theme.blocked if cell.look == "wrong" else theme.muted
+        painter.setPen(colour(ink))
+        painter.drawText(area.adjusted(0, 0, -PAD, -1), RIGHT, cell.text)
+
+
+def _paint_heading(painter: QPainter, area: QRect, heading: Heading, ink: str, align: int) -> None:
+    if heading.note:
+        write(painter, area.adjusted(0, 16, 0, -1), heading.note, themes.current.muted, align, 11)
+        area = area.adjusted(0, 1, 0, -14)
+    write(painter, area, heading.title, ink, align, bold=True)
+
+
+def _show_tip(event: QEvent, widget: QWidget, text: str) -> None:
+    assert isinstance(event, QHelpEvent)
+    QToolTip.showText(event.globalPos(), tooltip(text), widget)
+
+
+class _Header(QHeaderView):
+    def __init__(self, orientation: Qt.Orientation, sheet: Sheet) -> None:
+        super().__init__(orientation)
+        self.sheet = sheet
+        self.extent = ROW
+        self.setSectionsClickable(True)
+        self.setMinimumSectionSize(1)
+        self.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.extent, self.extent)
+
+    def sections(self, first_pixel: int, last_pixel: int) -> range:
+        first, last = self.logicalIndexAt(max(0, first_pixel)), self.logicalIndexAt(last_pixel)
+        return range(0) if first < 0 else range(first, self.count() if last < 0 else last + 1)
+
+    def tip(self, section: int) -> str:
+        raise NotImplementedError
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            section = self.logicalIndexAt(event.pos())
+            _show_tip(event, self, self.tip(section) if section >= 0 else "")
+            return True
+        return super().viewportEvent(event)
+
+
+class ColumnHeader(_Header):
+    def __init__(self, sheet: Sheet) -> None:
+        super().__init__(Qt.Orientation.Horizontal, sheet)
+
+    def tip(self, section: int) -> str:
+        return self.sheet.headings[section].tip or self.sheet.headings[section].title
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), colour(themes.current.raised))
+            for column in self.sections(0, self.width()):
+                area = QRect(self.sectionViewportPosition(column), 0, self.sectionSize(column), self.height())
+                typed = not self.sheet.rows or self.sheet.cell(0, column).chosen is None
+                area = area.adjusted(2, 0, -PAD if typed else -2, 0)
+                heading = self.sheet.headings[column]
+                _paint_heading(painter, area, heading, themes.current.ink, RIGHT if typed else CENTRE)
+
+
+class RowHeader(_Header):
+    """One strip of text for each label."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        super().__init__(Qt.Orientation.Vertical, sheet)
+        self.widths: list[int] = []
+        self.current = -1
+        self.setDefaultSectionSize(ROW)
+
+    def strips(self, top: int, height: int) -> Iterator[QRect]:
+        left = 0
+        for width in self.widths:
+            pad = min(PAD, width // 6)
+            yield QRect(left + pad, top, width - pad - 2, height)
+            left += width
+
+    def tip(self, section: int) -> str:
+        pairs = zip(self.sheet.label_headings, self.sheet.labels(section), strict=True)
+        return "\n".join(f"{heading.title}: {text}" for heading, text in pairs if heading.title and text)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme = themes.current
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), colour(theme.surface))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for row in self.sections(event.rect().top(), event.rect().bottom()):
+                top = self.sectionViewportPosition(row)
+                painter.fillRect(0, top + ROW - 1, self.width(), 1, colour(theme.line))
+                for area, text in zip(self.strips(top, ROW - 1), self.sheet.labels(row), strict=False):
+                    write(painter, area, text, theme.ink if row == self.current else theme.muted)
+                if self.sheet.flagged and (flag := self.sheet.flag(row)):
+                    glyphs.chip(painter, flag, self.width() - 2, top + ROW / 2, theme.blocked, theme.surface)
+
+
+class Corner(QWidget):
+    """The headings of the labels."""
+
+    clicked = Signal(int)
+
+    def __init__(self, rows: RowHeader, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._rows = rows
+        self.has_menus = False
+
+    def areas(self) -> list[QRect]:
+        return list(self._rows.strips(0, self.height()))
+
+    def _heading_at(self, x: float) -> int | None:
+        return next((at for at, area in enumerate(self.areas()) if x <= area.right() + 2), None)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and (at := self._heading_at(event.x())) is not None:
+            heading = self._rows.sheet.label_headings[at]
+            _show_tip(event, self, heading.tip or heading.title)
+            return True
+        return super().event(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.has_menus and (at := self._heading_at(event.position().x())) is not None:
+            self.clicked.emit(at)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme = themes.current
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), colour(theme.raised))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for area, heading in zip(self.areas(), self._rows.sheet.label_headings, strict=False):
+                ink = theme.accent if heading.marked else theme.muted
+                if self.has_menus and heading.title and area.width() > 4 * CHEVRON:
+                    area.adjust(0, 0, -CHEVRON, 0)
+                    x = (
+                        area.left()
+                        + min(area.width(), metrics(13, True).horizontalAdvance(heading.title))
+                        + 5
+                    )
+                    y = self.height() / 2 - 1
+                    painter.setPen(QPen(colour(ink), 1.3))
+                    painter.drawPolyline([QPointF(x, y), QPointF(x + 3, y + 3), QPointF(x + 6, y)])
+                _paint_heading(painter, area, heading, ink, LEFT)

@@ -1,0 +1,188 @@
+"""What a grid shows, and what its cells do."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, NamedTuple
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QLocale,
+    QModelIndex,
+    QObject,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QGuiApplication
+
+from bnengine.editing import clipboard
+from bnengine.errors import ModelError
+
+Index = QModelIndex | QPersistentModelIndex
+Entry = tuple[int, int, str]  # row, column, text
+ROOT = QModelIndex()
+FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+
+
+class Cell(NamedTuple):
+    text: str = ""
+    share: float = 0.0  # the length of its bar
+    look: Literal["plain", "derived", "placeholder", "wrong"] = "plain"
+    chosen: bool | None = None  # a cell that is clicked rather than typed in
+    tone: str = "accent"  # a colour of the theme that has a soft form
+    square: bool = False  # several in its column can be chosen at once
+
+
+class Heading(NamedTuple):
+    title: str
+    note: str = ""  # a second line
+    tip: str = ""
+    widest: str = ""  # the longest text below it
+    marked: bool = False
+
+
+class Block(NamedTuple):
+    rows: range
+    columns: range
+
+
+def one_cell(row: int, column: int) -> Block:
+    return Block(range(row, row + 1), range(column, column + 1))
+
+
+def short(number: float) -> str:
+    """Four digits, or more where four would make a near certainty read as 1."""
+    text = f"{number:.4g}"
+    if text == "1" and abs(number - 1) > 1e-15:
+        text = f"{number:.7g}"
+        return text if text != "1" else "≈1"
+    return text.replace("e-0", "e-")
+
+
+def in_full(number: float) -> str:
+    return f"{number:.15g}"
+
+
+def decimal_point() -> str:
+    """What a spreadsheet on this computer reads as one."""
+    return "," if QLocale.system().decimalPoint() == "," else "."
+
+
+class Sheet(QAbstractTableModel):
+    """Edits raise a `BnError` to refuse. The spreadsheet commands here work cell by cell, through `write`."""
+
+    laid_out = Signal()
+    said = Signal(str, bool)  # a message, and whether it is a refusal
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.rows = 0
+        self.label_headings: Sequence[Heading] = ()
+        self.headings: Sequence[Heading] = ()
+        self.flagged = False  # some row has a `flag`
+        self.editable = False
+        self._subject: object = None
+
+    def lay_out(
+        self, subject: object, rows: int, labels: Sequence[Heading], headings: Sequence[Heading]
+    ) -> None:
+        """The selection stays while the `subject` and the shape do."""
+        fresh = (subject, rows, len(headings)) != (self._subject, self.rows, len(self.headings))
+        if fresh:
+            self.beginResetModel()
+        self._subject, self.rows, self.label_headings, self.headings = subject, rows, labels, headings
+        if fresh:
+            self.endResetModel()
+        self.laid_out.emit()
+
+    def labels(self, row: int) -> Sequence[str]:
+        raise NotImplementedError
+
+    def cell(self, row: int, column: int) -> Cell:
+        raise NotImplementedError
+
+    def flag(self, row: int) -> str:
+        """A few characters that say what is wrong with a row."""
+        return ""
+
+    def text(self, row: int, column: int) -> str:
+        """To edit or copy."""
+        return self.cell(row, column).text
+
+    def takes_text(self, column: int) -> bool:
+        return self.editable
+
+    def choose(self, row: int, column: int) -> None:
+        raise NotImplementedError
+
+    def write(self, entries: Iterable[Entry]) -> None:
+        raise NotImplementedError
+
+    def fill(self, blocks: Sequence[Block], text: str) -> None:
+        self.write([(row, column, text) for rows, columns in blocks for row in rows for column in columns])
+
+    def clear(self, blocks: Sequence[Block]) -> None:
+        self.fill(blocks, "0")
+
+    def spread(self, block: Block, down: bool) -> None:
+        """Repeat the block's first row, or its first column."""
+        rows, columns = block
+        self.write(
+            [
+                (row, column, self.text(rows[0], column) if down else self.text(row, columns[0]))
+                for row in rows[down:]
+                for column in columns[not down :]
+            ]
+        )
+
+    def copy(self, block: Block, headers: bool) -> None:
+        rows, columns = block
+        point = decimal_point()
+        lines = [[self.text(row, column).replace(".", point) for column in columns] for row in rows]
+        if headers:
+            top = [*self.label_headings, *(self.headings[column] for column in columns)]
+            lines = [
+                [*map(clipboard.inert, self.labels(row)), *line]
+                for row, line in zip(rows, lines, strict=True)
+            ]
+            lines.insert(0, [clipboard.inert(f"{each.title} {each.note}".strip()) for each in top])
+        QGuiApplication.clipboard().setText(clipboard.joined(lines))
+
+    def paste(self, block: Block, text: str) -> None:
+        lines = [line for line in clipboard.split(text) if any(line)]
+        if not lines:
+            raise ModelError(clipboard.NOTHING)
+        rows = clipboard.landing(block.rows, len(lines), self.rows, "row")
+        columns = clipboard.landing(block.columns, len(lines[0]), len(self.headings), "column")
+        self.write(
+            [
+                (row, column, text)
+                for down, row in enumerate(rows)
+                for across, column in enumerate(columns)
+                if (text := lines[down % len(lines)][across % len(lines[0])])
+            ]
+        )
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else self.rows
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.headings)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return FLAGS
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        """For screen readers: the grid paints from `cell`."""
+        if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole):
+            cell = self.cell(index.row(), index.column())
+            return cell.text if cell.chosen is None else "chosen" if cell.chosen else "not chosen"
+        return None
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> Any:
+        if role != Qt.ItemDataRole.AccessibleTextRole:
+            return None
+        if orientation == Qt.Orientation.Horizontal:
+            return self.headings[section].title
+        return ", ".join(self.labels(section))

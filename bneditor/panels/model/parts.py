@@ -1,0 +1,88 @@
+"""Small widgets that these panels share."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QBoxLayout, QComboBox, QLabel, QScrollArea, QSizePolicy, QWidget
+
+from bneditor.panels.model.grid import painting
+from bneditor.panels.model.grid.sheet import Sheet
+from bneditor.theme import themes
+from bneditor.widgets.basics import column, holding, set_role, tooltip
+
+MARGIN = 14
+
+
+def fill_with(panel: QWidget, content: QBoxLayout) -> QScrollArea:
+    """The content scrolls when the dock is too low for it."""
+    content.setContentsMargins(MARGIN, 10, MARGIN, 8)
+    area = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    inner = holding(content)
+    inner.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    area.setWidget(inner)
+    panel.setLayout(column(area))
+    return area
+
+
+def stretching(layout: QBoxLayout, *widgets: QWidget) -> QBoxLayout:
+    """These take spare room before anything else does."""
+    for widget in widgets:
+        layout.setStretchFactor(widget, 1000)
+    return layout
+
+
+def offer_choices(box: QComboBox, texts: Sequence[str], current: int) -> None:
+    if box.property("texts") != list(texts):
+        box.setProperty("texts", list(texts))
+        box.clear()
+        box.addItems(texts)
+    box.setCurrentIndex(current)
+
+
+class Line(QLabel):
+    """One line of text, cut short where the room ends."""
+
+    def __init__(self, bold: bool = False) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self._bold = bold
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self.setToolTip(tooltip(text))
+
+    def sizeHint(self) -> QSize:
+        return QSize(painting.metrics(13, self._bold).horizontalAdvance(self.text()[:200]) + 2, 20)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(20, 20)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            ink = themes.current.ink if self._bold else themes.current.muted
+            painting.write(painter, self.rect(), self.text(), ink, bold=self._bold)
+
+
+class Remark(QLabel):
+    """The line below a grid: what the sheet last said, or else what the current cell means."""
+
+    def __init__(self, sheet: Sheet, usual: Callable[[], str]) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.setMinimumWidth(40)
+        self._usual = usual
+        self._said = ""
+        sheet.said.connect(self.say)
+
+    def say(self, text: str = "", refusal: bool = False) -> None:
+        self._said = text
+        set_role(self, "error" if refusal else "muted")
+        self.setText(text or self._usual())
+
+    def forget(self) -> None:
+        self.say()
+
+    def follow(self) -> None:
+        if not self._said:
+            self.say()

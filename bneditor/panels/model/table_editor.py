@@ -1,0 +1,147 @@
+"""A table's grid, with its filter, its sentence and its row tools."""
+
+from functools import partial
+
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QMenu, QWidget
+
+from bneditor.panels.model.grid.grid import Grid, Tool, native
+from bneditor.panels.model.parts import Line, Remark, stretching
+from bneditor.panels.model.table_sheet import TableSheet
+from bneditor.widgets.basics import add_item, button, column, holding, literal, popup_menu, row
+from bneditor.workspace import Workspace
+from bnengine.editing import arrows, functions, nodes
+from bnengine.editing.family import Family
+from bnengine.editing.typed import HINT
+from bnengine.model import Deterministic, Distribution, Node, Table
+from bnengine.model.distributions import Floats
+from bnengine.wording import counted, listed
+
+TIPS = {
+    "Normalise": "Scale the selected rows so that each sums to one",
+    "Complement": "Give the selected cells what the rest of their row leaves",
+    "Uniform": "Make all states of the selected rows equally likely",
+}
+
+
+class TableEditor(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._only: dict[int, dict[int, int]] = {}  # node → parent → the id of the state let through
+        self._shown: tuple[Node, Distribution, bool, Floats | None] | None = None
+        self.sheet = sheet = TableSheet(workspace, self)
+        self.grid = grid = Grid(sheet, "Probability table")
+        self.remark = Remark(sheet, self._sentence)
+        tools = [
+            Tool("Normalise", "F7", lambda: sheet.normalise(grid.blocks())),
+            Tool("Complement", "F8", lambda: sheet.complement(grid.blocks())),
+            Tool("Uniform", "F9", lambda: sheet.uniform(grid.blocks())),
+        ]
+        grid.tools += tools
+        self.buttons = {
+            tool.text: button(
+                f"{tool.text} ({native(tool.keys)})", partial(grid.use, tool), "link", TIPS[tool.text]
+            )
+            for tool in tools
+        }
+        self._row_tools = holding(row(*self.buttons.values(), None, spacing=2))
+        self.functions = {
+            name: button(name, partial(self._use_function, every), "link", f"On when {which} parent is on")
+            for name, every, which in (("Set to OR", False, "any"), ("Set to AND", True, "every"))
+        }
+        self._function_tools = holding(row(*self.functions.values(), None, spacing=2))
+        self.filter_text, self.show_all = Line(), button("Show all", self._show_all, "link")
+        self._filter = holding(row(self.filter_text, self.show_all, None))
+        parts = self._filter, grid, self.remark, self._row_tools, self._function_tools
+        self.setLayout(stretching(column(*parts, None, spacing=6), grid))
+        self.setFocusProxy(grid)
+        grid.corner.has_menus = True
+        grid.corner.clicked.connect(self._open_parent_menu)
+        grid.menu_opening.connect(self._add_parent_menus)
+        grid.moved.connect(self.remark.forget)
+        sheet.laid_out.connect(self.remark.follow)
+        sheet.modelReset.connect(lambda: sheet.said.emit("", False))
+        workspace.document.replaced.connect(self._only.clear)
+
+    def present(
+        self, node: Node, distribution: Distribution, editable: bool = True, before: Floats | None = None
+    ) -> None:
+        self._shown = node, distribution, editable, before
+        family = Family.of(self._workspace.project.network, node, self._only.get(node.id))
+        self.sheet.show(family, distribution, editable, before)
+        if not self.grid.currentIndex().isValid():
+            self.grid.go(0, 0)
+        self._row_tools.setVisible(editable and isinstance(distribution, Table))
+        self._function_tools.setVisible(
+            editable and isinstance(distribution, Deterministic) and bool(node.parents)
+        )
+        self._filter.setVisible(bool(family.only))
+        held = [
+            f"{each.label} = {each.states[family.only[each.id]].label}"
+            for each in family.parents
+            if each.id in family.only
+        ]
+        self.filter_text.setText(f"{counted(family.rows, 'row')} with {listed(held)}")
+
+    def go_to(self, row: int, state: int) -> None:
+        """`row` counts in the whole table, whatever the filter."""
+        self._show_all()
+        self.grid.go(row, state)
+
+    def _sentence(self) -> str:
+        if self._shown is None or not self.sheet.rows:
+            return ""
+        _, distribution, editable, _ = self._shown
+        hint = "Click a dot, or press Space, to choose." if isinstance(distribution, Deterministic) else HINT
+        return f"{self.sheet.sentence(*self.grid.place)} {hint * editable}".strip()
+
+    def _present_again(self) -> None:
+        if self._shown:
+            node, distribution, editable, before = self._shown
+            if editable:
+                node = self._workspace.project.network.nodes[node.id]
+                distribution = node.distribution
+            self.present(node, distribution, editable, before)
+
+    def _show_all(self) -> None:
+        if self._only.pop(self.sheet.family.node.id, None):
+            self._present_again()
+
+    def _let_through(self, parent: int, state_id: int | None) -> None:
+        only = self._only.setdefault(self.sheet.family.node.id, {})
+        only.pop(parent, None)
+        if state_id is not None:
+            only[parent] = state_id
+        self._present_again()
+
+    def _use_function(self, every: bool) -> None:
+        network = self._workspace.project.network
+        node = network.nodes[self.sheet.family.node.id]
+        function = functions.logical(network, node, every)
+        self._workspace.document.apply("Set function", lambda p: nodes.set_distribution(p, node.id, function))
+
+    def _fill_parent_menu(self, menu: QMenu, at: int) -> None:
+        family = self.sheet.family
+        parent = family.parents[at]
+        add_item(
+            menu, "All states", partial(self._let_through, parent.id, None), parent.id not in family.only
+        )
+        for index, state in enumerate(parent.states):
+            chosen = family.only.get(parent.id) == index
+            add_item(menu, f"Only {state.label}", partial(self._let_through, parent.id, state.id), chosen)
+        menu.addSeparator()
+        for text, by in (("Move left", -1), ("Move right", 1)):
+            if self.sheet.editable and 0 <= at + by < len(family.parents):
+                edit = partial(arrows.shift_parent, node_id=family.node.id, parent=parent.id, by=by)
+                add_item(menu, text, partial(self._workspace.document.apply, "Reorder parents", edit))
+
+    def _open_parent_menu(self, at: int) -> None:
+        if self.sheet.family.parents and self.grid.editor.commit():
+            menu, corner = popup_menu(self), self.grid.corner
+            self._fill_parent_menu(menu, at)
+            menu.popup(corner.mapToGlobal(QPoint(corner.areas()[at].left(), corner.height())))
+
+    def _add_parent_menus(self, menu: QMenu) -> None:
+        for at, parent in enumerate(self.sheet.family.parents):
+            self._fill_parent_menu(menu.addMenu(literal(parent.label)), at)

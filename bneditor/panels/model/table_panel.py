@@ -1,0 +1,163 @@
+"""The Table dock: the numbers of the selected node, in whichever form it holds them."""
+
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QFrame, QWidget
+
+from bneditor.panels.model.gate_editor import GateEditor
+from bneditor.panels.model.parts import Line, fill_with, stretching
+from bneditor.panels.model.table_editor import TableEditor
+from bneditor.panels.panel import Panel
+from bneditor.widgets.basics import button, column, holding, label, row
+from bneditor.workspace import MOMENT, Workspace
+from bnengine.editing import forms, nodes
+from bnengine.editing.forms import Conversion, Form
+from bnengine.errors import BnError
+from bnengine.model import Gate, Node
+from bnengine.wording import counted
+
+TIPS = {
+    Form.TABLE: "A probability for every combination of parent states",
+    Form.OR: "Any one cause can bring it about: a number for each parent, and a leak",
+    Form.AND: "Any one unmet condition can prevent it: a number for each parent, and a leak",
+    Form.DETERMINISTIC: "The parents' states decide the node's state",
+}
+
+
+class Proposal(NamedTuple):
+    node: Node
+    form: Form
+    conversion: Conversion
+
+
+class TablePanel(Panel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._lane = workspace.lane()
+        self._node: Node | None = None
+        self._converting: Form | None = None
+        self.proposal: Proposal | None = None
+        self.heading, self.count = Line(bold=True), label(role="muted", wrap=False)
+        self.forms = {form: button("", partial(self._switch, form), tip=TIPS[form]) for form in Form}
+        for each in self.forms.values():
+            each.setCheckable(True)
+            each.setStyleSheet("padding: 4px 8px")
+            each.setMinimumWidth(40)
+        self.verdict = label()
+        self.accept = button("Use it", self._accept, "primary")
+        self.decline = button("Cancel", self._decline)
+        self.banner = QFrame()
+        self.banner.setProperty("role", "notice")
+        self.banner.setLayout(column(self.verdict, row(self.accept, self.decline, None), spacing=6, margin=9))
+        self.refusal = label(role="error")
+        self.table, self.gate = TableEditor(workspace), GateEditor(workspace)
+        self.hint = label("Select a node to see and edit its probabilities.", "muted")
+        title = stretching(row(self.heading, self.count), self.heading)
+        self._top = holding(column(title, row(*self.forms.values(), None, spacing=5), spacing=6))
+        parts = self.hint, self._top, self.refusal, self.banner, self.table, self.gate
+        self.scroller = fill_with(self, stretching(column(*parts, None), self.table, self.gate))
+        for part in parts[1:]:
+            part.hide()
+        # At once, not on the next turn: a key that is already on its way must meet the right table.
+        workspace.document.changed.connect(self._refresh_if_shown)
+        workspace.selection.changed.connect(self._refresh_if_shown)
+        workspace.cell_wanted.connect(self._go_to)
+
+    @property
+    def editor(self) -> TableEditor | GateEditor:
+        is_gate = self._node is not None and isinstance(self._node.distribution, Gate)
+        return self.gate if is_gate and not self.proposal else self.table
+
+    def _refresh_if_shown(self) -> None:
+        if self.isVisible():
+            self.refresh()
+
+    def refresh(self) -> None:
+        node = self.workspace.selection.current
+        if node is not self._node:
+            self._lane.cancel()
+            self.proposal = self._converting = None
+            self.refusal.hide()
+        self._node = node
+        self.hint.setVisible(node is None)
+        self._top.setVisible(node is not None)
+        self.banner.setVisible(bool(self.proposal or self._converting))
+        shown: QWidget | None = self.editor if node else None
+        if node:
+            self._present(node)
+        for editor in (self.table, self.gate):
+            editor.setVisible(editor is shown)
+        self.setFocusProxy(shown)  # type: ignore[arg-type]
+
+    def _present(self, node: Node) -> None:
+        network, proposal = self.workspace.project.network, self.proposal
+        given = ", ".join(network.nodes[parent].label for parent in node.parents)
+        self.heading.setText(f"P({node.label} | {given})" if given else f"P({node.label})")
+        distribution = proposal.conversion.distribution if proposal else node.distribution
+        self.count.setText(counted(distribution.parameters, "free number"))
+        for form, each in self.forms.items():
+            each.setText(form.title_for(node))
+            each.setChecked(form is (self._converting or forms.form_of(distribution)))
+        self.accept.setVisible(proposal is not None)
+        if proposal:
+            self.verdict.setText(proposal.conversion.verdict)
+            self.table.present(node, distribution, False, proposal.conversion.before)
+        elif isinstance(distribution, Gate):
+            self.gate.present(node, distribution)
+        else:
+            self.table.present(node, distribution)
+
+    def _go_to(self, node_id: int, row: int, state: int) -> None:
+        self.workspace.selection.select([node_id])
+        self._decline()
+        if self.editor is self.table:
+            self.table.go_to(row, state)
+        else:
+            self.gate.grid.go(row if row < self.gate.sheet.rows else 0, 0)
+        self.editor.grid.setFocus()
+
+    def _switch(self, form: Form) -> None:
+        self.editor.grid.editor.commit()
+        self._decline()
+        network, node = self.workspace.project.network, self._node
+        if node is None or form is forms.form_of(node.distribution):
+            return
+
+        def converted(conversion: Conversion) -> None:
+            self._converting, self.proposal = None, Proposal(node, form, conversion)
+            if conversion.before is None:
+                self._accept()
+            else:
+                self.refresh()
+                self.accept.setFocus()
+
+        def refused(error: BnError) -> None:
+            self._decline()
+            self.refusal.setText(str(error))
+            self.refusal.show()
+
+        self._converting = form
+        self.verdict.setText(f"Working out the closest {form.noun_for(node)}…")
+        self._lane.submit(
+            lambda job: forms.convert(network, node, form, job.cancel), converted, failed=refused
+        )
+        self._lane.wait(MOMENT)
+        self.refresh()
+
+    def _accept(self) -> None:
+        proposal, self.proposal = self.proposal, None
+        if proposal and self.workspace.project.network.nodes.get(proposal.node.id) is proposal.node:
+            node, form, conversion = proposal
+            edit = partial(nodes.set_distribution, node_id=node.id, distribution=conversion.distribution)
+            self.workspace.document.apply(f"Switch to {form.noun_for(node)}", edit)
+            if conversion.before is None and conversion.verdict:
+                self.workspace.notify(conversion.verdict, undo=True)
+        self.refresh()
+        self.editor.grid.setFocus()
+
+    def _decline(self) -> None:
+        self._lane.cancel()
+        self.proposal = self._converting = None
+        self.refusal.hide()
+        self.refresh()

@@ -1,0 +1,187 @@
+"""A node's table as a sheet: a row for each combination of parent states that passes the filter."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication
+
+from bneditor.panels.model.grid.sheet import (
+    Block,
+    Cell,
+    Heading,
+    Sheet,
+    decimal_point,
+    in_full,
+    one_cell,
+    short,
+)
+from bneditor.workspace import MOMENT, Workspace
+from bnengine.editing import clipboard, gates, nodes, pasting, rows, sentences
+from bnengine.editing.family import Family
+from bnengine.editing.typed import parse_probability
+from bnengine.errors import BnError, ModelError
+from bnengine.model import Deterministic, Distribution, Table
+from bnengine.model.distributions import Bools, Floats, Ints
+from bnengine.wording import counted
+
+
+class TableSheet(Sheet):
+    def __init__(self, workspace: Workspace, parent: QObject) -> None:
+        super().__init__(parent)
+        self.family: Family
+        self._workspace = workspace
+        self._pasting, self._copying = workspace.lane(), workspace.lane()
+        self._shown: Distribution | None = None
+        self._table = Table([1.0])
+        self._weights: Floats = np.ones((1, 1))  # rows × states
+        self._typed: Bools = np.zeros((1, 1), bool)
+        self._before: Floats | None = None
+
+    def show(
+        self, family: Family, distribution: Distribution, editable: bool, before: Floats | None = None
+    ) -> None:
+        """With the probabilities `before`, each cell also says how far it is from them."""
+        self.family, self.editable = family, editable
+        if distribution is not self._shown:
+            self._shown, self._table = distribution, gates.to_table(distribution)
+            self._weights = self._table.weights.reshape(-1, distribution.shape[-1])
+            self._typed = np.zeros(self._weights.shape, bool)
+        self._before = None if before is None else before.reshape(self._weights.shape)
+        self.flagged = not self._table.finished and bool(self._table.unfinished_rows.any())
+        labels = [
+            Heading(
+                parent.label,
+                tip=f"{parent.label}: click to filter by its states" + ", or to move it" * editable,
+                widest=max((state.label for state in parent.states), key=len),
+                marked=parent.id in family.only,
+            )
+            for parent in family.parents
+        ]
+        widest = "0.00001" if before is None else "0.0001 (−0.001)"
+        headings = [Heading(state.label, widest=widest) for state in family.node.states]
+        subject = family.node.id, [parent.id for parent in family.parents], dict(family.only)
+        self.lay_out(subject, family.rows, labels or [Heading("", widest="Prior")], headings)
+
+    def labels(self, row: int) -> Sequence[str]:
+        return self.family.labels(row) or ["Prior"]
+
+    def cell(self, row: int, column: int) -> Cell:
+        at = self.family.row(row)
+        value = self._weights.item(at, column)
+        if self._before is not None:
+            change = value - self._before.item(at, column)
+            return Cell(
+                short(value) + (f" ({change:+.2g})".replace("-", "−") if abs(change) >= 5e-4 else ""), value
+            )
+        if isinstance(self._shown, Deterministic):
+            return Cell(share=value, chosen=value == 1)
+        if not self._table.finished:
+            if self._table.placeholder_rows[at]:
+                return Cell(short(1 / self._weights.shape[1]), look="placeholder")
+            if self._table.unfinished_rows[at]:
+                return Cell(short(value), value, "wrong")
+        derived = not self._typed[at, column] and self._typed[at].any()
+        return Cell(short(value), value, "derived" if derived else "plain")
+
+    def flag(self, row: int) -> str:
+        at = self.family.row(row)
+        return (
+            f"{self._table.row_sums[at] - 1:+.2g}".replace("-", "−")
+            if self._table.unfinished_rows[at]
+            else ""
+        )
+
+    def text(self, row: int, column: int) -> str:
+        at = self.family.row(row)
+        return "" if self._table.placeholder_rows[at] else in_full(self._weights[at, column])
+
+    def sentence(self, row: int, column: int) -> str:
+        return sentences.of_row(self.family, row, column, self._table)
+
+    def choose(self, row: int, column: int) -> None:
+        self.fill([one_cell(row, column)], "1")
+
+    def fill(self, blocks: Sequence[Block], text: str) -> None:
+        value = parse_probability(text)
+        at, chosen = self._chosen(blocks)
+        self._enter("Edit table", at, np.where(chosen, value, np.nan))
+
+    def spread(self, block: Block, down: bool) -> None:
+        at, chosen = self._chosen([block])
+        numbers = self._numbers(at)
+        source = numbers[:1] if down else numbers[:, block.columns[0], None]
+        self._enter("Fill", at, np.where(chosen, source, np.nan))
+
+    def clear(self, blocks: Sequence[Block]) -> None:
+        at, chosen = self._chosen(blocks)
+        self._store("Clear cells", at, rows.clear(self._weights[at], chosen), self._typed[at] & ~chosen)
+
+    def normalise(self, blocks: Sequence[Block]) -> None:
+        self._rework("Normalise", blocks, lambda old, _: rows.normalise(old))
+
+    def complement(self, blocks: Sequence[Block]) -> None:
+        self._rework("Complement", blocks, rows.complement)
+
+    def uniform(self, blocks: Sequence[Block]) -> None:
+        self._rework("Make uniform", blocks, lambda old, _: rows.uniform(old))
+
+    def copy(self, block: Block, headers: bool) -> None:
+        family, point = self.family, decimal_point()
+        numbers = self._numbers(family.rows_at(block.rows))
+        self._copying.submit(
+            lambda job: clipboard.table_text(family, *block, numbers, headers, point, job.cancel),
+            QGuiApplication.clipboard().setText,
+        )
+        self._copying.wait(MOMENT)
+
+    def paste(self, block: Block, text: str) -> None:
+        family = self.family
+
+        def land(patch: pasting.Patch) -> None:
+            try:
+                if not family.same_table(self.family) or not self.editable:
+                    raise ModelError("Nothing was pasted, because the table changed meanwhile.")
+                self._enter("Paste", patch.rows, patch.values)
+            except BnError as error:
+                self.said.emit(str(error), True)
+            else:
+                self.said.emit(f"Pasted {counted(len(patch.rows), 'row')}{patch.how}.", False)
+
+        self._pasting.submit(
+            lambda job: pasting.read(text, family, *block),
+            land,
+            failed=lambda error: self.said.emit(str(error), True),
+        )
+        self._pasting.wait(MOMENT)
+
+    def _numbers(self, at: Ints) -> Floats:
+        """Placeholders have none."""
+        return np.where(self._table.placeholder_rows[at, None], np.nan, self._weights[at])
+
+    def _chosen(self, blocks: Sequence[Block]) -> tuple[Ints, Bools]:
+        """The table rows that the blocks touch, and the cells within them."""
+        first, last = min(block.rows.start for block in blocks), max(block.rows.stop for block in blocks)
+        chosen = np.zeros((last - first, len(self.headings)), bool)
+        for down, across in blocks:
+            chosen[down.start - first : down.stop - first, across.start : across.stop] = True
+        touched = chosen.any(1)
+        return self.family.rows_at(range(first, last))[touched], chosen[touched]
+
+    def _enter(self, label: str, at: Ints, values: Floats) -> None:
+        self._store(label, at, *rows.enter(self._weights[at], values, self._typed[at]))
+
+    def _rework(self, label: str, blocks: Sequence[Block], change: Callable[[Floats, Bools], Floats]) -> None:
+        at, chosen = self._chosen(blocks)
+        self._store(label, at, change(self._weights[at], chosen), np.zeros_like(chosen))
+
+    def _store(self, label: str, at: Ints, new_rows: Floats, typed: Bools) -> None:
+        node = self._workspace.project.network.nodes.get(self.family.node.id)
+        if node is None or node.distribution is not self._shown:
+            raise ModelError("Nothing was entered, because the table changed meanwhile.")
+        new, marks = rows.with_rows(node.distribution, at, new_rows), self._typed
+        self._workspace.document.apply(label, lambda project: nodes.set_distribution(project, node.id, new))
+        self.show(self.family, new, True)
+        if isinstance(new, Table):
+            marks[at] = typed
+            self._typed = marks

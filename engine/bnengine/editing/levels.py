@@ -1,0 +1,36 @@
+"""A node's states as levels, from off to strongest."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bnengine.model import Node
+from bnengine.model.distributions import Floats
+
+OFF_WORDS = frozenset({"no", "false", "f", "absent", "off", "none", "negative", "normal", "0", "never"})
+SLACK = 1e-12
+
+
+def usual_off(node: Node) -> int:
+    """The state whose name says that nothing is happening, else the last."""
+    named = (at for at, state in enumerate(node.states) if state.label.casefold() in OFF_WORDS)
+    return next(named, len(node.states) - 1)
+
+
+def rising(node: Node, conjunctive: bool = False) -> tuple[int, ...]:
+    off, count = usual_off(node), len(node.states)
+    rest = [at for at in range(count) if at != off]
+    levels = (off, *(reversed(rest) if off == count - 1 else rest))
+    return levels[::-1] if conjunctive else levels
+
+
+def no_effect(levels: Sequence[int]) -> Floats:
+    row: Floats = (np.arange(len(levels)) == levels[0]).astype(np.float64)
+    return row
+
+
+def from_cumulative(cumulative: Floats, levels: Sequence[int]) -> Floats:
+    """Rows in state order, from P(level ≤ k) for every level but the last."""
+    rising = np.maximum.accumulate(np.clip(cumulative, 0, 1), -1)
+    steps: Floats = np.diff(rising, prepend=0, append=1)[..., np.argsort(levels)]
+    return np.round(steps, 14)

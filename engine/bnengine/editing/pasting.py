@@ -1,0 +1,258 @@
+"""Finding where pasted cells belong in a table: by their labels where they have any, else by position."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bnengine.editing import clipboard
+from bnengine.editing.family import Family
+from bnengine.editing.typed import parse_probability, read_number, shown
+from bnengine.errors import ModelError
+from bnengine.model import Node, State
+from bnengine.model.distributions import ROW_TOLERANCE, Floats, Ints
+from bnengine.wording import listed
+
+Lines = Sequence[Sequence[str]]
+TOTALS = ("sum", "total")
+MOST_TITLE_LINES = 70  # a turned table has a line for each parent above its numbers
+
+
+class Patch(NamedTuple):
+    rows: Ints  # of the whole table
+    values: Floats  # rows × states; NaN leaves a cell alone
+    how: str = ""
+
+
+def _key(text: str) -> str:
+    """Spreadsheets change the case of TRUE and the spelling of 0.50."""
+    text = " ".join(text.removeprefix("'").split()).casefold()
+    number = read_number(text)
+    return text if number is None else repr(number)
+
+
+class _Names:
+    """Finds things by caption or name: exactly if it can, else however they are spelled."""
+
+    def __init__(self, things: Sequence[Node] | Sequence[State], prefixes: Sequence[str] = ()) -> None:
+        self._exact: dict[str, int] = {}
+        self._loose: dict[str, int | None] = {}
+        for field in ("name", "label"):
+            for at, thing in enumerate(things):
+                text = getattr(thing, field)
+                self._exact[text] = self._exact[clipboard.inert(text)] = at
+                longer = [f"{prefix}{sign}{text}" for prefix in prefixes for sign in ("=", " = ")]
+                for key in map(_key, (text, *longer, *(f"P({each})" for each in (text, *longer)))):
+                    self._loose[key] = at if self._loose.get(key, at) == at else None
+
+    def find(self, text: str) -> int | None:
+        return self._exact[text] if text in self._exact else self._loose.get(_key(text))
+
+
+def _states_of(node: Node) -> _Names:
+    return _Names(node.states, (node.name, node.label))
+
+
+def _is_number(text: str) -> bool:
+    return read_number(text) is not None
+
+
+def _numbers(cells: Sequence[str]) -> Floats:
+    """An empty cell gives NaN."""
+    for attempt in (lambda: cells, lambda: "\0".join(cells).replace(",", ".").split("\0")):
+        try:
+            values = np.array(list(map(float, attempt())))  # type: ignore[no-untyped-call]
+        except ValueError:
+            continue
+        if len(values) == len(cells) and ((values >= 0) & (values <= 1)).all():
+            return values + 0.0
+    parsed = {text: parse_probability(text) if text else np.nan for text in dict.fromkeys(cells)}
+    return np.array(list(map(parsed.__getitem__, cells)))
+
+
+def _state_indices(parent: Node, cells: Sequence[str]) -> Ints:
+    """An empty cell repeats the one above, as under a merged cell."""
+    names, found = _states_of(parent), {"": -1}
+    for text in dict.fromkeys(cells):
+        if text:
+            if (at := names.find(text)) is None:
+                choices = listed([state.label for state in parent.states])
+                raise ModelError(f"{shown(text)} is not a state of {parent.label}, which has {choices}.")
+            found[text] = at
+    indices = np.array(list(map(found.__getitem__, cells)))
+    if indices[0] < 0:
+        raise ModelError(f"The first row names no state of {parent.label}.")
+    return indices[np.maximum.accumulate(np.where(indices >= 0, np.arange(len(indices)), 0))]
+
+
+def _is_header(line: Sequence[str], family: Family, rows_below: int) -> bool:
+    states, parents = _states_of(family.node), _Names(family.parents)
+    cells = [text for text in line if text]
+    if (
+        not cells
+        or states.find(last := cells[-2] if len(cells) > 1 and _key(cells[-1]) in TOTALS else cells[-1])
+        is None
+    ):
+        return False
+    if not _is_number(last) or any(parents.find(text) is not None and not _is_number(text) for text in cells):
+        return True
+    # States named 0, 1, … look like numbers. They are a header only if they cannot be a row.
+    named = sorted(-1 if (at := states.find(text)) is None else at for text in cells)
+    if named != list(range(len(family.node.states))):
+        return False
+    return rows_below == family.rows or any((read_number(text) or 0) > 1 for text in cells)
+
+
+def _without_titles(lines: Lines, family: Family) -> tuple[Sequence[str] | None, Lines]:
+    """(the header if there is one, the rows below it)."""
+    filled = sum(map(any, lines))
+    for at, line in enumerate(lines[:MOST_TITLE_LINES]):
+        filled -= any(line)
+        if filled and _is_header(line, family, filled):
+            return line, [each for each in lines[at + 1 :] if any(each)]
+        if any(map(_is_number, line)):
+            above = [text for text in next(filter(any, reversed(lines[:at])), ()) if text]
+            if len(above) > 1:  # a header, though not of this table; its unknown title will be named
+                return next(filter(any, reversed(lines[:at]))), [each for each in lines[at:] if any(each)]
+            return None, lines[at:]
+    first = next(text for text in lines[0] if text)
+    raise ModelError(f"{clipboard.NOTHING} It starts with {shown(first)}.")
+
+
+def _labelled_rows(family: Family, labels: dict[int, Sequence[str]]) -> Ints:
+    """`labels` holds a column of state names for each parent's axis."""
+    indices: list[Ints | int] = []
+    for axis, parent in enumerate(family.parents):
+        if axis in labels:
+            indices.append(_state_indices(parent, labels[axis]))
+        elif parent.id in family.only or len(parent.states) == 1:
+            indices.append(family.only.get(parent.id, 0))
+        else:
+            raise ModelError(f"The pasted rows do not say which state {parent.label} is in.")
+    rows = np.asarray(np.ravel_multi_index(tuple(indices), family.sizes), np.int64)
+    if (counts := np.bincount(rows)).max() > 1:
+        twice = Family(family.node, family.parents, {}).labels(int(counts.argmax()))
+        raise ModelError(f"The row for {', '.join(twice)} is pasted twice.")
+    return rows
+
+
+def _sort_columns(
+    header: Sequence[str] | None, columns: Lines, family: Family
+) -> tuple[dict[int, Sequence[str]], list[Sequence[str]], list[int] | None]:
+    """(labels by parent axis, columns of numbers, their states if a header names them)."""
+    free = [axis for axis, parent in enumerate(family.parents) if parent.id not in family.only]
+    untitled: list[Sequence[str]] = []
+    labels: dict[int, Sequence[str]] = {}
+    numbers: list[Sequence[str]] = []
+    named: list[int] = []
+    if header is None:
+        lead = next((at for at, cells in enumerate(columns) if not cells[0] or _is_number(cells[0])), 0)
+        if len(columns) == len(family.parents) + len(family.node.states):
+            lead = len(family.parents) if _could_label(columns, family) else lead
+        untitled, numbers = list(columns[:lead]), list(columns[lead:])
+    else:
+        states, parents = _states_of(family.node), _Names(family.parents)
+        for title, cells in zip(header, columns, strict=True):
+            axis, state = parents.find(title), states.find(title)
+            if (
+                axis is not None
+                and axis not in labels
+                and not (state is not None and len(labels) == len(family.parents))
+            ):
+                labels[axis] = cells
+            elif state is not None:
+                if state in named:
+                    raise ModelError(f"Two pasted columns are headed {shown(title)}.")
+                named.append(state)
+                numbers.append(cells)
+            elif _key(title) not in TOTALS and any(cells):
+                if title and (family.parents or _is_number(cells[0])):
+                    raise ModelError(
+                        f"{shown(title)} is neither a state nor a parent of {family.node.label}."
+                    )
+                untitled.append(cells)
+    if family.parents and untitled:
+        rest = [axis for axis in range(len(family.parents)) if axis not in labels]
+        axes = rest if len(untitled) == len(rest) else [axis for axis in rest if axis in free]
+        if len(untitled) != len(axes):
+            names = listed([parent.label for parent in family.parents])
+            raise ModelError(
+                f"{shown(untitled[0][0])} is not a probability, and labels need a column each for {names}."
+            )
+        labels.update(zip(axes, untitled, strict=True))
+    return labels, numbers, None if header is None else named
+
+
+def _could_label(columns: Lines, family: Family) -> bool:
+    return all(
+        _states_of(parent).find(cells[0]) is not None
+        for parent, cells in zip(family.parents, columns, strict=False)
+    )
+
+
+def _read(lines: Lines, family: Family, rows: range, states: range) -> Patch:
+    header, lines = _without_titles(lines, family)
+    packed = [line for line in lines if any(line)]
+    # An empty row among bare numbers skips a row of the table, if there is room for that.
+    gaps = (
+        header is None and rows.start + len(lines) <= family.rows and _is_number(next(filter(None, lines[0])))
+    )
+    columns: Lines = list(zip(*(lines if gaps else packed), strict=True))
+    used = [at for at, cells in enumerate(columns) if any(cells) or (header and header[at])]
+    columns, header = columns[used[0] : used[-1] + 1], header and header[used[0] : used[-1] + 1]
+    labels, cells, named = _sort_columns(header, columns, family)
+    if not cells:
+        raise ModelError(clipboard.NOTHING)
+    block = np.array([_numbers(each) for each in cells]).T
+    if labels:
+        filled = (
+            ~np.isnan(block).all(1) | np.array([any(each) for each in zip(*labels.values(), strict=True)])
+            if gaps
+            else None
+        )
+        if filled is not None and not filled.all():
+            return _read(packed, family, rows, states)
+        at = _labelled_rows(family, labels)
+    else:
+        at = family.rows_at(clipboard.landing(rows, len(block), family.rows, "row"))
+    across = named or list(clipboard.landing(states, len(cells), len(family.node.states), "column"))
+    values = np.full((len(at), len(family.node.states)), np.nan)
+    values[:, across] = np.tile(block, (len(at) // len(block), len(across) // len(cells)))
+    return Patch(at, values, ", matched by label" if labels or named else "")
+
+
+def _sums_to_one(patch: Patch) -> bool:
+    return bool((np.abs(patch.values.sum(1) - 1) <= ROW_TOLERANCE).all())
+
+
+def read(text: str, family: Family, rows: range, states: range) -> Patch:
+    """`rows` and `states` are the selection. A table that has its states down the side, as in GeNIe and
+    Hugin, is turned round."""
+    lines = clipboard.split(text)
+    if not lines:
+        raise ModelError(clipboard.NOTHING)
+    try:
+        patch = _read(lines, family, rows, states)
+    except ModelError:
+        if turned := _read_turned(lines, family, rows, states):
+            return turned
+        raise
+    if patch.how and not _sums_to_one(patch):
+        turned = _read_turned(lines, family, rows, states)
+        if turned and _sums_to_one(turned):
+            return turned
+    return patch
+
+
+def _read_turned(lines: Lines, family: Family, rows: range, states: range) -> Patch | None:
+    if len(lines) > len(family.node.states) + MOST_TITLE_LINES:
+        return None
+    lines = [line for line in lines if any(line)]
+    if len(lines) > 1 and len(lines[0]) > 1 and not any(lines[0][1:]) and not _is_number(lines[0][0]):
+        lines = lines[1:]  # a title
+    try:
+        patch = _read(list(zip(*lines, strict=True)), family, rows, states)
+    except ModelError:
+        return None
+    whole = len(lines) == len(family.node.states) and len(lines[0]) == family.rows
+    return patch._replace(how=f"{patch.how}, turned round") if patch.how or whole else None
