@@ -66,3 +66,5 @@ def _parse(
     except ContentError as error:
         where = f", line {error.line}" if error.line else ""
         raise FileError(f"{path.name}{where}: {error.cause}") from None
+    except MemoryError:
+        raise FileError(f"There is not enough memory to read {path.name}.") from None

@@ -101,7 +101,7 @@ class _Reader:
     def states(self, name: str) -> list[str]:
         scanner = self.scanner
         if not (match := _TYPE.fullmatch(head := scanner.until("{"))):
-            if head.split(None, 1)[:1] == ["continuous"]:
+            if head.lstrip().startswith("continuous"):
                 raise self.draft.unsupported(name, "a continuous node", scanner.at)
             raise scanner.unexpected(head.strip() or "{", f"'discrete [ n ] {{' in {name}")
         count = int(match[1]) if match[1] else None

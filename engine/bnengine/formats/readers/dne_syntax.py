@@ -12,6 +12,7 @@ _SYNTAX = Syntax(C_COMMENTS, "/", "{}();=,")
 _INLINE_OBJECT = re.compile(r"\s*+\w++\s*+\{")
 _ITEM = re.compile(rf'(?:^|,)((?:[^,"]++|{STRING})*+)', re.DOTALL)
 _ESCAPE = re.compile(r"((?:\\[0-9A-Fa-f]{2}(?:\\\s+)?)+)|\\(?:\s+|\||(.))", re.DOTALL)
+_MERGE_COST = 40  # in fields: classes that nest can double the work with each line
 
 
 class Object(NamedTuple):
@@ -96,7 +97,8 @@ class _Parser:
 
     def merged(self, own: Object, base: Object) -> Object:
         # An inherited value is read once for each heir, so its length counts too.
-        self.count(len(base.children) + sum(1 + len(text) // 64 for text, _ in base.fields.values()))
+        fields = sum(1 + len(text) // 64 for text, _ in base.fields.values())
+        self.count(_MERGE_COST + len(base.children) + fields)
         children = base.children | own.children
         for key in base.children.keys() & own.children.keys():
             children[key] = self.merged(own.children[key], base.children[key])
