@@ -12,7 +12,7 @@ from bneditor.files import Files
 from bneditor.theme import colour, themes
 from bneditor.widgets.basics import button, column, holding, label, row
 
-COLUMNS, TILE_HEIGHT, MOST_RECENT = 4, 172, 4
+COLUMNS, TILE_HEIGHT, MOST_RECENT = 4, 160, 4
 
 
 class Sketch(QWidget):
@@ -72,7 +72,9 @@ class Welcome(QScrollArea):
             for path in storage.recent_files()[:MOST_RECENT]
         ]
         listed = column(
-            *recent or [label("Or drop a file here: GeNIe, Netica, Hugin, BIF and more.", "muted")], spacing=0
+            *recent
+            or [label("Drop a file here, from GeNIe, Netica, Hugin, bnlearn, pgmpy or pyAgrum.", "muted")],
+            spacing=0,
         )
         own = column(
             label("Recent files" if recent else "Your own network", "heading"), listed, None, margin=12

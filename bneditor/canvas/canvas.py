@@ -16,7 +16,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
 from bneditor.canvas import gestures, keyboard
-from bneditor.canvas.card import MORE
+from bneditor.canvas.card import BARS_FROM, LIKELIEST_FROM, MORE
 from bneditor.canvas.hover import Hover, describe
 from bneditor.canvas.inline import InlineEditing
 from bneditor.canvas.scene import NetworkScene
@@ -48,7 +48,7 @@ class Canvas(View):
         self.hover = Hover(self)
         self.pointer = QPointF()  # in the viewport
         self.space_held = False
-        self._keys = Keys.NoModifier  # held at the last press
+        self.keys = Keys.NoModifier  # held at the last mouse event
         self._pinned: QPointF | None = None
         self._gesture: gestures.Gesture | None = None
         self._dragging = False
@@ -116,7 +116,7 @@ class Canvas(View):
         self.hidden_changed.emit()
 
     def adding(self) -> bool:
-        return bool(self._keys & (Keys.ShiftModifier | Keys.ControlModifier))
+        return bool(self.keys & (Keys.ShiftModifier | Keys.ControlModifier))
 
     def moving_nodes(self) -> set[int]:
         """The selected nodes, and the members of the selected groups."""
@@ -197,17 +197,27 @@ class Canvas(View):
         if not any(thing):
             return gestures.RubberBand(self, point, pick)
         row = scene.cards[thing.nodes[0]].row_at(point) if thing.nodes else None
-        if row is None or self._keys & Keys.ControlModifier:
+        if thing.nodes and self._on_shared_bar(thing.nodes[0], point) and not self.adding():
+            return gestures.Move(self, point, thing, lambda: self._list_states(thing.nodes[0]))
+        if row is None or self.keys & Keys.ControlModifier:
             return gestures.Move(self, point, thing, pick)
         return gestures.Move(self, point, thing, lambda: self._click_state(thing.nodes[0], row))
+
+    def _on_shared_bar(self, node_id: int, point: QPointF) -> bool:
+        card = self.network_scene.cards[node_id]
+        from_afar = LIKELIEST_FROM <= self.zoom < BARS_FROM and card.metrics.rows > 1
+        return from_afar and point.y() > card.y() + card.body.bottom() - 24
+
+    def _list_states(self, node_id: int) -> None:
+        self.states_wanted.emit(node_id, self.viewport().mapToGlobal(self.pointer.toPoint()))
 
     def _click_state(self, node_id: int, row: int) -> None:
         state = self.network_scene.cards[node_id].rows()[row]
         if state == MORE:
-            self.states_wanted.emit(node_id, self.viewport().mapToGlobal(self.pointer.toPoint()))
+            self._list_states(node_id)
         else:
             kinds = {Keys.AltModifier: Kind.INTERVENTION, Keys.ShiftModifier: Kind.RULED_OUT}
-            self.edits.toggle_finding(node_id, state, kinds.get(self._keys, Kind.OBSERVED))
+            self.edits.toggle_finding(node_id, state, kinds.get(self.keys, Kind.OBSERVED))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.inline.close()
@@ -215,7 +225,7 @@ class Canvas(View):
         if self._gesture:
             self.cancel_gesture()
             return
-        self.pointer, self._keys = event.position(), event.modifiers()
+        self.pointer, self.keys = event.position(), event.modifiers()
         self._pressed, point = self.pointer, self.to_scene(self.pointer)
         if event.button() == Qt.MouseButton.RightButton:
             self._gesture = gestures.Pan(self, point, lambda: self._open_menu(point))
@@ -225,7 +235,7 @@ class Canvas(View):
             self._gesture = self._gesture_at(point)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self.pointer, gesture = event.position(), self._gesture
+        self.pointer, self.keys, gesture = event.position(), event.modifiers(), self._gesture
         if gesture is None:
             self.hover.follow(self.to_scene(self.pointer))
             return

@@ -15,7 +15,7 @@ from bnengine.model import Deterministic, Finding, Gate, Kind, Node, Project, Ta
 from bnengine.model.distributions import Floats
 from bnengine.wording import percent
 
-BARS_FROM, NAMES_FROM = 0.42, 0.16  # zoom levels
+BARS_FROM, LIKELIEST_FROM, NAMES_FROM = 0.45, 0.27, 0.16  # zoom levels
 HALO = 4.0
 MORE = -1  # the row that stands for the states not shown
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -46,6 +46,7 @@ class Card(QGraphicsRectItem):
 
     def show_node(self, node: Node, compact: bool) -> None:
         self.node = node
+        self._listed: list[int] = []
         self.metrics = metrics.measure(node, compact)
         width, height = self.metrics.size
         self.body = QRectF(-width / 2, -height / 2, width, height)
@@ -77,12 +78,17 @@ class Card(QGraphicsRectItem):
         return [about + percent(value) for value in vector.tolist()]
 
     def rows(self) -> list[int]:
-        """The index of the state in each row."""
+        """The index of the state in each row. Of too many states the likeliest show; under a finding they
+        stay where they were, so that a second click meets the same state."""
         count, room, vector = len(self.node.states), self.metrics.rows, self.posterior()
         if count <= room or not room:
             return list(range(room))
-        likeliest = np.arange(count) if vector is None else np.argsort(-vector, kind="stable")
-        return [*sorted(likeliest[: room - 1].tolist()), MORE]
+        if not (self.finding and self._listed):
+            likeliest = np.arange(count) if vector is None else np.argsort(-vector, kind="stable")
+            self._listed = sorted(likeliest[: room - 1].tolist())
+        elif (certain := self.finding.certain_state(self.node)) is not None and certain not in self._listed:
+            self._listed = sorted([*self._listed[:-1], certain])
+        return [*self._listed, MORE]
 
     def row_rect(self, row: int) -> QRectF:
         return QRectF(
@@ -144,22 +150,29 @@ class Card(QGraphicsRectItem):
             self._paint_rows(painter, strong)
 
     def _paint_from_afar(self, painter: QPainter, strong: str) -> None:
-        """A large name, and one bar that all states share."""
-        inner, vector = self.body.adjusted(8, 4, -8, -8), self.posterior()
+        """A large name, the likeliest state, and one bar that all states share."""
+        theme, inner, vector = self.look.theme, self.body.adjusted(8, 2, -8, -8), self.posterior()
+        centred = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip
         if self.metrics.rows and vector is not None:
-            x, tone = inner.left(), self.look.theme.arrow if self.look.stale else strong
+            x, tone = inner.left(), theme.arrow if self.look.stale else strong
             for at, share in enumerate(vector.tolist()):
                 shade = colour(tone, 1.0 if self.finding else (1.0, 0.25, 0.6)[at % 3])
-                painter.fillRect(QRectF(x, inner.bottom() - 12, share * inner.width(), 12), shade)
+                painter.fillRect(QRectF(x, inner.bottom() - 11, share * inner.width(), 11), shade)
                 x += share * inner.width()
-            inner.setBottom(inner.bottom() - 12)
-        pixels = 22 if self.metrics.rows else 16
-        lines = metrics.two_lines(self.node.label, inner.width(), pixels)
-        if inner.height() < 50 and len(lines) > 1:
-            lines = (elided(self.node.label, inner.width(), pixels, True),)
+            inner.setBottom(inner.bottom() - 13)
+            if self.look.zoom >= LIKELIEST_FROM and self.metrics.rows > 1:
+                top = int(vector.argmax())
+                number = self.numbers()[top]
+                room = inner.width() - metrics.text_width(f" {number}", 19)
+                painter.setFont(font(19, False, True))
+                painter.setPen(colour(theme.arrow if self.look.stale else theme.muted))
+                line = QRectF(inner.left(), inner.bottom() - 25, inner.width(), 25)
+                painter.drawText(line, centred, f"{elided(self.node.states[top].label, room, 19)} {number}")
+                inner.setBottom(line.top())
+        pixels, lines = metrics.largest_title(self.node.label, inner.width(), inner.height())
         painter.setFont(font(pixels, True, True))
-        painter.setPen(colour(self.look.theme.ink))
-        painter.drawText(inner, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, "\n".join(lines))
+        painter.setPen(colour(theme.ink))
+        painter.drawText(inner, centred, "\n".join(lines))
 
     def _paint_title(self, painter: QPainter, strong: str) -> None:
         theme, body, distribution = self.look.theme, self.body, self.node.distribution

@@ -10,7 +10,7 @@ from bneditor.beliefs import Outcome
 from bneditor.canvas.scene import NetworkScene
 from bneditor.canvas.tikz import tikz
 from bneditor.overlays import Overlay
-from bneditor.theme import LIGHT, colour
+from bneditor.theme import LIGHT, colour, font
 from bnengine.model import Project
 from bnengine.wording import counted
 
@@ -36,10 +36,10 @@ class Picture:
             scene.hide_nodes(hidden)
         scene.show_overlay(overlay or Overlay())
         scene.arrows.route(math.inf)
-        area = scene.content()
+        area, self._caption = scene.content(), ""
         if (result := outcome.result) is not None and not result.exact:
-            text = f"≈ Approximate: {result.method}, {counted(result.samples or 0, 'sample')}"
-            caption = scene.addSimpleText(text)
+            self._caption = f"≈ Approximate: {result.method}, {counted(result.samples or 0, 'sample')}"
+            caption = scene.addSimpleText(self._caption, font(13, scalable=True))
             caption.setPos(area.left(), area.bottom() + MARGIN)
             area = area.united(caption.sceneBoundingRect())
         self.area = QRectF(area.adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN).toAlignedRect())
@@ -62,7 +62,7 @@ class Picture:
     def encoded(self, suffix: str) -> bytes:
         """`suffix` is .png, .svg, .pdf or .tex."""
         if suffix == ".tex":
-            return tikz(self.scene).encode()
+            return tikz(self.scene, self._caption).encode()
         buffer, size = QBuffer(), self.area.size()
         buffer.open(QBuffer.OpenModeFlag.WriteOnly)
         if suffix == ".png":

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QGuiApplication, QPen
+from PySide6.QtGui import QPen
 from PySide6.QtWidgets import QGraphicsItem
 
 from bneditor.canvas.items import GESTURE_Z, ArrowItem, NoteItem
@@ -123,11 +123,7 @@ class Move(Gesture):
     def _offset(self, point: QPointF) -> tuple[tuple[float, float], list[QLineF]]:
         offset = [float(round(point.x() - self.start.x())), float(round(point.y() - self.start.y()))]
         lead, guides = self._lead, []
-        if (
-            lead
-            and self._others
-            and not QGuiApplication.keyboardModifiers() & Qt.KeyboardModifier.AltModifier
-        ):
+        if lead and self._others and not self.canvas.keys & Qt.KeyboardModifier.AltModifier:
             for axis in (0, 1):
                 mine = centre_of(lead)[axis], lead[axis], lead[axis + 2]
                 gap, line, other = min(

@@ -65,6 +65,17 @@ def two_lines(text: str, width: float, pixels: int) -> tuple[str, ...]:
     return text[:cut], elided(text[cut:], width, pixels, True)
 
 
+@lru_cache(50_000)
+def largest_title(text: str, width: float, height: float) -> tuple[int, tuple[str, ...]]:
+    """The font's size and the lines, for a card seen from afar."""
+    for pixels in (22, 20, 18):
+        if text_width(text, pixels, True) <= width:
+            return pixels, (elided(text, width, pixels, True),)
+    if height >= 48:
+        return 19, two_lines(text, width, 19)
+    return 16, (elided(text, width, 16, True),)
+
+
 class Metrics(NamedTuple):
     width: float
     height: float

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene
 
 from bneditor.beliefs import Outcome
 from bneditor.canvas.arrows import Arrows
-from bneditor.canvas.card import BARS_FROM, NAMES_FROM, Card, Look
+from bneditor.canvas.card import BARS_FROM, LIKELIEST_FROM, NAMES_FROM, Card, Look
 from bneditor.canvas.items import CARD_Z, GroupItem, NoteItem, PillsItem
 from bneditor.overlays import Overlay
 from bneditor.selection import Picked
@@ -189,7 +189,7 @@ class NetworkScene(QGraphicsScene):
 
     def show_zoom(self, zoom: float) -> None:
         before, self.look.zoom = self.look.zoom, zoom
-        if any((before < level) != (zoom < level) for level in (BARS_FROM, NAMES_FROM)):
+        if any((before < level) != (zoom < level) for level in (BARS_FROM, LIKELIEST_FROM, NAMES_FROM)):
             self._repaint_cards()
             self.arrows.restyle(self.arrows.items)
 

@@ -50,14 +50,18 @@ def _rgb(colour: str) -> str:
     return f"{{rgb,255:red,{red};green,{green};blue,{blue}}}"
 
 
-def tikz(scene: NetworkScene) -> str:
+def tikz(scene: NetworkScene, caption: str = "") -> str:
     area = scene.content()
     unit = min(POINTS_PER_PIXEL, LONGEST / max(area.width(), area.height(), 1))
     colours = "\n".join(
         rf"\definecolor{{bn{name}}}{{HTML}}{{{getattr(LIGHT, name)[1:].upper()}}}" for name in _COLOURS
     )
     sizes = {"unit": unit, "font": 12 * unit, "line": 16 * unit, "corner": 8 * unit}
-    body = _Drawing(scene, area.topLeft(), unit).lines()
+    body = list(_Drawing(scene, area.topLeft(), unit).lines())
+    if caption:
+        body.append(
+            rf"\node[below right, yshift=-8pt] at (current bounding box.south west) {{{escaped(caption)}}};"
+        )
     return "\n".join(
         [_OPENING % {"colours": colours, **sizes}, *body, r"\end{tikzpicture}", r"\end{document}", ""]
     )

@@ -29,7 +29,7 @@ class Example(NamedTuple):
 EXAMPLES = (
     Example("burglar", "Burglar alarm", "Two neighbours call. Was it a burglar, or an earthquake?"),
     Example("disease", "A rare disease", "Why a 99% accurate test leaves you at fifty-fifty."),
-    Example("headache", "Weather and study", "A chain of three: the smallest network that blocks."),
+    Example("headache", "Weather and study", "Know the middle of a chain, and its start stops mattering."),
     Example("three-shapes", "Chain, fork, collider", "The three shapes that every path is made of."),
     Example("sprinkler", "Sprinkler", "Seeing the sprinkler on is not the same as turning it on."),
     Example("asia", "Asia", "A chest clinic weighs three diseases against each other."),

@@ -5,7 +5,15 @@ import time
 from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QMouseEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QLineEdit, QPlainTextEdit
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QFileDialog,
+    QLabel,
+    QLineEdit,
+    QPlainTextEdit,
+    QTableView,
+)
 
 import bnresources
 from bneditor.placing import placed
@@ -126,6 +134,16 @@ class Driver:
 
     def click(self, point, keys=Keys.NoModifier, button=Button.LeftButton):
         QTest.mouseClick(self.viewport, button, keys, point)
+
+    def click_first_cell(self):
+        """Of the Table panel's numbers."""
+        self.settle()
+        (view,) = [
+            each for each in self.window.docks.panel("table").findChildren(QTableView) if each.isVisible()
+        ]
+        cells = (view.model().index(0, column) for column in range(view.model().columnCount()))
+        cell = next(each for each in cells if each.flags() & Qt.ItemFlag.ItemIsEditable)
+        QTest.mouseClick(view.viewport(), Button.LeftButton, Keys.NoModifier, view.visualRect(cell).center())
 
     def double_click(self, point):
         self.click(point)

@@ -1,0 +1,68 @@
+import os
+import re
+import subprocess
+import sys
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import pytest
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication
+
+import bnengine
+import bnresources
+from bneditor import render
+from bneditor.canvas.export import MARGIN
+from bnengine.editing import findings, nodes
+from tests import builders
+
+pytestmark = pytest.mark.usefixtures("qapp")
+
+
+@pytest.fixture
+def called():
+    project = bnengine.load(bnresources.example("burglar").path)
+    return findings.toggle(findings.toggle(project, 3, 0), 4, 0)
+
+
+def test_vector_pictures_hold_the_numbers_and_keep_text_as_text(called):
+    project = nodes.relabel(called, 2, r"<b>50% & \x_1")
+    words = "".join(ElementTree.fromstring(render.svg(project)).itertext())
+    assert "28.4%" in words and r"<b>50% & \x_1" in words
+    latex = render.encoded(project, ".tex").decode()
+    assert r"28.4\%" in latex and r"\textless{}b\textgreater{}50\% \& \textbackslash{}x\_1" in latex
+    assert latex.count(r"\draw[arrow") == 4 and latex.count("{") == latex.count("}")
+    assert len(re.findall(rb"/Type /Page\b", render.encoded(project, ".pdf"))) == 1
+
+
+def test_an_approximate_picture_says_so(called):
+    result = bnengine.Solver(called.network).query(method="direct", samples=50_000)
+    assert "Approximate" in render.svg(called, result)
+    assert b"Approximate" in render.encoded(called, ".tex", result)
+
+
+def test_a_picture_is_cropped_to_its_cards(called):
+    image = render.image(replace(called, layout=replace(called.layout, notes=())))
+    assert (image.width() / 2, image.height() / 2) == (320 + 186 + 2 * MARGIN, 340 + 78 + 2 * MARGIN)
+
+
+def test_the_window_exports_and_copies_pictures(burglar, tmp_path):
+    burglar.answering(tmp_path / "slide")
+    burglar.press("Ctrl+E")
+    burglar.activate()
+    burglar.press("Ctrl+Shift+C")
+    assert QApplication.clipboard().image().size() == QImage(tmp_path / "slide.png").size()
+    assert QApplication.clipboard().image().width() > 1000
+
+
+def test_render_needs_no_display_and_no_positions(tmp_path):
+    bnengine.save(bnengine.Project(builders.grid(3)), tmp_path / "grid.bif")
+    bare = {key: value for key, value in os.environ.items() if key not in ("DISPLAY", "QT_QPA_PLATFORM")}
+    command = [sys.executable, "-m", "bneditor", "render", "grid.bif", "grid.PNG", "-e", "N0=s0"]
+    subprocess.run(command, cwd=tmp_path, env=bare, check=True, timeout=60)
+    assert QImage(tmp_path / "grid.PNG").height() > 1000
+
+
+def test_an_unknown_kind_of_picture_is_refused(called, tmp_path):
+    with pytest.raises(bnengine.FileError, match=r"\.png, \.svg"):
+        render.render(called, tmp_path / "picture.doc")
