@@ -1,7 +1,7 @@
 """Variable elimination (Zhang and Poole 1994), once for each target."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from bnengine.cancel import NEVER, Cancel
@@ -29,23 +29,43 @@ class Step:
 
 
 def schedule(
-    factors: Factors, target: int | None, first: Sequence[int] = (), cancel: Cancel = NEVER
+    factors: Factors, keep: Collection[int], first: Sequence[int] = (), cancel: Cancel = NEVER
 ) -> list[Step]:
-    """The steps, from structure alone. The nodes `first` go in that order, and the rest automatically."""
+    """The steps that sum out all variables but `keep`, from structure alone. The nodes `first` go in that
+    order, and the rest automatically."""
     if not factors:
         return [Step(None, (), (), 1)]
     plan = make_plan(factors, quick=True, cancel=cancel)
     if plan is None:
         raise MethodError(_TOO_LARGE.format("more than 1e15"))
+    order = plan.order.tolist()
+    if len(keep) == 1:
+        order = _ending_at(*keep, _steps(factors, order))
     chosen = [factors.variable[node_id] for node_id in first if node_id in factors.variable]
+    return _steps(factors, [v for v in dict.fromkeys([*chosen, *order]) if v not in keep])
+
+
+def _ending_at(target: int, steps: list[Step]) -> list[int]:
+    """An order with no larger factors than these steps have, in which the target comes last. The steps
+    that follow from the target's are taken backwards, or each would have to carry the target along."""
+    onward = {target: None}
+    for step in steps:
+        if step.variable in onward:
+            onward |= dict.fromkeys(step.scope)
+    return [
+        *(s.variable for s in steps if s.variable is not None and s.variable not in onward),
+        *reversed(onward),
+    ]
+
+
+def _steps(factors: Factors, order: list[int]) -> list[Step]:
     scopes = {at: {v for v in scope if factors.sizes[v] > 1} for at, scope in enumerate(factors.scopes)}
     holding: dict[int, list[int]] = {}
     for number, scope in scopes.items():
         for variable in scope:
             holding.setdefault(variable, []).append(number)
-    order = [v for v in dict.fromkeys([*chosen, *plan.order.tolist()]) if v != target and v in holding]
     steps: list[Step] = []
-    for summed in (*order, None):
+    for summed in (*filter(holding.__contains__, order), None):
         used = tuple(scopes if summed is None else filter(scopes.__contains__, holding[summed]))
         scope = set().union(*[scopes.pop(number) for number in used])
         made = len(factors) + len(steps)
@@ -73,8 +93,8 @@ def solve(
     vectors, log_evidence = {}, 0.0
     for wanted in [[target] for target in targets] or [[]]:
         factors = Factors.given(network, evidence, wanted, SMALL_GATE)
-        variable = factors.variable[wanted[0]] if wanted else None
-        for last in run(factors, schedule(factors, variable, first, cancel), memory):  # noqa: B007
+        keep = [factors.variable[target] for target in wanted]
+        for last in run(factors, schedule(factors, keep, first, cancel), memory):  # noqa: B007
             cancel.check()
         vector, log_evidence = normalised(last.logs.reshape(-1))
         vectors.update({target: factors.posterior(target, vector) for target in wanted})

@@ -59,14 +59,14 @@ def solve(
         if open_ended and estimate.effective_samples >= ENOUGH_EFFECTIVE:
             break
         if progress and estimate.samples < most and estimate.effective_samples >= FEWEST_EFFECTIVE:
-            progress(_as_result(factors, targets, estimate, method))
+            progress(as_result(factors, targets, estimate, method))
     if estimate.effective_samples < FEWEST_EFFECTIVE:
         raise TooFewSamplesError(
             f"No estimate: {counted(estimate.samples, 'sample')} were worth "
             f"{int(estimate.effective_samples)} independent ones, and {FEWEST_EFFECTIVE} are needed. "
             "Take more samples, or use another method."
         )
-    return _as_result(factors, targets, estimate, method)
+    return as_result(factors, targets, estimate, method)
 
 
 def _doubling(most: int) -> Iterator[int]:
@@ -77,7 +77,7 @@ def _doubling(most: int) -> Iterator[int]:
     yield most
 
 
-def _as_result(factors: Factors, targets: list[int], estimate: Estimate, method: str) -> Result:
+def as_result(factors: Factors, targets: list[int], estimate: Estimate, method: str) -> Result:
     """A state that was never drawn is not thereby impossible: half a sample is spread over the states
     that the node's own finding allows, and no error is below one sample's worth."""
     starts, worth = offsets(factors.sizes), estimate.effective_samples
