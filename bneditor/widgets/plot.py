@@ -1,4 +1,4 @@
-"""A small plot of lines, points and bands, in the colours of the theme. Import it late: pyqtgraph is heavy."""
+"""A small plot of lines, points and bands, in the theme's colours. Import it late: pyqtgraph is heavy."""
 
 import html
 from collections.abc import Sequence
@@ -16,6 +16,7 @@ from bneditor.theme import colour, font, themes
 from bneditor.widgets.basics import column
 
 Range = tuple[float, float]
+Style = Literal["line", "dashed", "dotted", "dash-dot", "points", "line and points"]
 TONES = ("accent", "evidence", "open", "forced", "blocked", "muted")
 _DASHES = {"dashed": [4.0, 3.0], "dotted": [1.0, 2.0], "dash-dot": [6.0, 2.0, 1.0, 2.0]}
 _SAMPLE, _LINE = 22, 18  # the legend's sample width and line height
@@ -26,7 +27,7 @@ class Series:
     name: str  # for the legend; may be empty
     x: ArrayLike
     y: ArrayLike
-    style: Literal["line", "dashed", "dotted", "dash-dot", "points", "line and points"] = "line"
+    style: Style = "line"
     tone: str = ""  # a colour of the theme; by default the next of `TONES`
     band: tuple[ArrayLike, ArrayLike] | None = None  # below and above y
     width: float = 2.0

@@ -160,7 +160,7 @@ def test_wording():
     report = between(network, "X", "Y", supposing(network, [network["M"].id]))
     assert route_text(network, report.paths[0].nodes) == "X → M ← Y"
     assert f"{report.verdict} {report.detail}" == (
-        "X and Y are d-connected given M: 1 of 1 path is open, so they may depend on each other."
+        "X and Y are d-connected given M: the only path is open, so they may depend on each other."
     )
     with pytest.raises(ModelError, match="two different nodes"):
         between(network, "X", "X")

@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Callable, Collection, Iterable
+from functools import cached_property
 from itertools import pairwise
 
 from bnengine.cancel import Cancel
@@ -11,25 +12,41 @@ Arrow = tuple[int, int]
 Route = tuple[int, ...]
 
 LISTING_STEPS = 30_000
+STEPS_PER_PATH = 100
 COLOURING_STEPS = 600_000
 
 
 class PathSearch:
-    """Paths start in xs, end in ys and touch neither set in between."""
+    """Paths start in xs, end in ys and touch neither set in between. Without `prune`, `arrows` holds
+    every arrow and not only those on a path, which is quicker for a few open paths."""
 
-    def __init__(self, trails: Trails, xs: Collection[int], ys: Collection[int], cancel: Cancel) -> None:
+    def __init__(
+        self, trails: Trails, xs: Collection[int], ys: Collection[int], cancel: Cancel, prune: bool = True
+    ) -> None:
         self._trails, self._xs, self._ys, self._cancel = trails, set(xs), set(ys), cancel
-        self.arrows = self._arrows_between()
-        self._any_steps: dict[Arrival, list[Arrival]] = {}
+        self.arrows = self._arrows_between() if prune else set(trails.network.arrows)
+        self._spent = 0
+
+    @cached_property
+    def _any_steps(self) -> dict[Arrival, list[Arrival]]:
+        steps: dict[Arrival, list[Arrival]] = {}
         for parent, child in sorted(self.arrows):
             for from_parent in (False, True):
-                self._any_steps.setdefault((parent, from_parent), []).append((child, True))
-                self._any_steps.setdefault((child, from_parent), []).append((parent, False))
-        self._open_steps = {
-            arrival: [step for step in trails.onward(arrival) if self._arrow(arrival[0], step) in self.arrows]
-            for arrival in self._any_steps
-        }
-        self._spent = 0
+                steps.setdefault((parent, from_parent), []).append((child, True))
+                steps.setdefault((child, from_parent), []).append((parent, False))
+        return steps
+
+    @cached_property
+    def _open_steps(self) -> dict[Arrival, list[Arrival]]:
+        """From each arrival that an open trail can reach, starting at either set."""
+        queue = [(end, False) for end in sorted(self._xs | self._ys)]
+        steps: dict[Arrival, list[Arrival]] = {}
+        for arrival in queue:
+            if arrival not in steps:
+                onward = self._trails.onward(arrival)
+                steps[arrival] = [step for step in onward if self._arrow(arrival[0], step) in self.arrows]
+                queue += steps[arrival]
+        return steps
 
     def shortest(self, most: int, open_only: bool) -> tuple[list[Route], bool]:
         """Up to `most` paths, shortest first, and whether that is all of them. An A* search over prefixes."""
@@ -40,7 +57,7 @@ class PathSearch:
         heapq.heapify(heap)
         found: list[Route] = []
         # Past the allowance, there is still room to walk one shortest path of any length.
-        for _ in range(LISTING_STEPS + len(steps)):
+        for _ in range(LISTING_STEPS + STEPS_PER_PATH * most + len(steps)):
             if not heap:
                 return found, True
             _, _, route, arrival = heapq.heappop(heap)

@@ -130,12 +130,12 @@ def _mark(trails: Trails, route: Route, at: int) -> Mark | None:
         return Mark(
             True, "opens: collider with evidence", f"{node.label} is a collider with evidence, {effect}."
         )
-    witness = trails.network.nodes[_nearest_finding_below(trails, node.id)].label
+    witness = trails.network.nodes[nearest_finding_below(trails, node.id)].label
     reason = f"{node.label} is a collider, opened by evidence on its descendant {witness}."
     return Mark(True, f"opens: collider, by {witness}", reason)
 
 
-def _nearest_finding_below(trails: Trails, collider: int) -> int:
+def nearest_finding_below(trails: Trails, collider: int) -> int:
     queue, seen = deque([collider]), {collider}
     while (node_id := queue.popleft()) not in trails.evidence:
         below = [c for c in trails.network.children[node_id] if c in trails.informed and c not in seen]
@@ -157,5 +157,7 @@ def _detail(
     if separated:
         count = "every path is blocked" if paths or not complete else "no path joins them"
         return f"{given}: {count}, so they are independent."
+    if complete and len(paths) == 1:
+        return f"{given}: the only path is open, so they may depend on each other."
     count = f"{opened} of {counted(len(paths), 'path')}{'' if complete else ' listed'}"
     return f"{given}: {count} {'is' if opened == 1 else 'are'} open, so they may depend on each other."

@@ -1,0 +1,45 @@
+"""`bneditor rebuild`."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from bneditor.cli import options
+from bneditor.cli.output import print_json, print_lines, print_table, warn
+from bnengine import FileError, read, save
+from bnengine.explain.rebuild import rebuild, rebuilt_project, reorder
+from bnengine.explain.scope import table_warnings
+from bnengine.formats import losses
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_file(parser)
+    parser.add_argument(
+        "order", nargs="+", metavar="VAR", help="the first nodes; the rest follow, causes first"
+    )
+    parser.add_argument("-o", "--output", type=Path, metavar="OUT", help="save the new network")
+    options.add_json(parser)
+
+
+def run(arguments: Namespace) -> None:
+    loaded = read(arguments.file, encoding=arguments.encoding)
+    network = loaded.project.network
+    found = reorder(network, [network[name].id for name in arguments.order])
+    warnings = list(loaded.warnings)
+    if out := arguments.output:
+        if out.exists() and out.samefile(arguments.file):
+            raise FileError(
+                f"{out} is the file being read, and its arrows would be lost. Choose another name."
+            )
+        project = rebuilt_project(loaded.project, rebuild(found))
+        warnings += [*table_warnings(network, network.nodes), *losses(project, out)]
+        save(project, out)
+    if arguments.json:
+        nodes = network.nodes
+        parents = {nodes[key].name: [nodes[at].name for at in above] for key, above in found.parents.items()}
+        counts = {"parameters": found.parameters, "original_parameters": network.parameters}
+        print_json({"parents": parents, **counts, "warnings": warnings})
+    else:
+        grid = found.comparison()
+        print_table([grid.columns, *grid.rows], "<<<>>")
+        print_lines(["", found.summary])
+        warn(warnings)

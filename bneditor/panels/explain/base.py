@@ -1,0 +1,127 @@
+"""What the panels of this subject share."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
+
+from PySide6.QtCore import Qt, QTimer, SignalInstance
+from PySide6.QtWidgets import QButtonGroup, QLayout, QScrollArea, QWidget
+
+from bneditor.overlays import Overlay
+from bneditor.panels.panel import Panel
+from bneditor.widgets.basics import button, row
+from bneditor.worker import Job
+from bneditor.workspace import Workspace
+from bnengine.errors import BnError
+
+T = TypeVar("T")
+STALE_AFTER_MS = 150
+
+
+def padded(layout: QLayout, top: int = 10, bottom: int = 0) -> QLayout:
+    layout.setContentsMargins(14, top, 14, bottom)
+    return layout
+
+
+def scrolling(widget: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(widget)
+    return area
+
+
+class Segments(QWidget):
+    """A row of buttons, of which one is down."""
+
+    def __init__(self, names: Iterable[str], chosen: Callable[[], object]) -> None:
+        super().__init__()
+        self.group = QButtonGroup(self)
+        for at, name in enumerate(names):
+            self.group.addButton(made := button(name, chosen), at)
+            made.setCheckable(True)
+            made.setChecked(at == 0)
+        self.setLayout(row(*self.group.buttons(), spacing=4))
+
+    @property
+    def current(self) -> int:
+        return self.group.checkedId()
+
+
+class ExplainPanel(Panel):
+    """Works in the background, and again only when what it asks has changed."""
+
+    body: QWidget  # fades while what it shows is out of date
+
+    def __init__(self, workspace: Workspace, *follows: SignalInstance) -> None:
+        super().__init__(workspace, workspace.document.changed, *follows)
+        self.lane = workspace.lane()
+        self._asked: Sequence[object] | None = None
+        self._lighting = object()
+        self._staling = QTimer(self, singleShot=True, interval=STALE_AFTER_MS)
+        self._staling.timeout.connect(lambda: self.body.setEnabled(False))
+        workspace.document.replaced.connect(self.forget)
+
+    @property
+    def busy(self) -> bool:
+        return self._due.isActive() or self.lane.job is not None
+
+    def is_new(self, *question: object) -> bool:
+        """If so, the work on the old question stops."""
+        if question == self._asked:
+            return False
+        self._asked = question
+        self.lane.cancel()
+        self._settle()
+        return True
+
+    def ask(
+        self,
+        work: Callable[[Job], T],
+        done: Callable[[T], object],
+        interim: Callable[[Any], object] | None = None,
+        label: str = "",
+    ) -> None:
+        def settling(then: Callable[[Any], object]) -> Callable[[Any], object]:
+            def deliver(value: object) -> None:
+                self._settle()
+                then(value)
+
+            return deliver
+
+        self._staling.start()
+        self.lane.submit(
+            work,
+            settling(done),
+            failed=settling(self.failed),
+            interim=interim and settling(interim),
+            label=label,
+        )
+
+    def _settle(self) -> None:
+        self._staling.stop()
+        self.body.setEnabled(True)
+
+    def failed(self, error: BnError) -> None:
+        raise NotImplementedError
+
+    def mark(self, overlay: Overlay | None) -> None:
+        if overlay:
+            self.workspace.overlays.show(self, overlay)
+        else:
+            self.workspace.overlays.clear(self)
+
+    def light(self, overlay: Overlay | None) -> None:
+        """Over the panel's own overlay, for whatever the pointer is on."""
+        if overlay:
+            self.workspace.overlays.show(self._lighting, overlay)
+        else:
+            self.workspace.overlays.clear(self._lighting)
+
+    def forget(self) -> None:
+        """Another document was opened, in which ids mean other nodes."""
+        self.rest()
+
+    def rest(self) -> None:
+        super().rest()
+        self._asked = None
+        self.lane.cancel()
+        self.light(None)

@@ -1,0 +1,278 @@
+"""A scrolling list of cards, painted rather than made of widgets, so that hundreds cost nothing."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from PySide6.QtCore import (
+    QEvent,
+    QLineF,
+    QModelIndex,
+    QPersistentModelIndex,
+    QPoint,
+    QRect,
+    QRectF,
+    QSize,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import (
+    QFocusEvent,
+    QFontMetrics,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPen,
+    QStandardItem,
+    QStandardItemModel,
+)
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from bneditor.canvas import glyphs
+from bneditor.overlays import Overlay
+from bneditor.theme import blend, colour, font, themes
+from bnengine.wording import percent
+
+Index = QModelIndex | QPersistentModelIndex
+PAD, GAP, BETWEEN, BAR_ROW = 12, 5, 8, 19
+WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignLeft
+
+
+class Text(NamedTuple):
+    text: str
+    tone: str = "ink"
+    bold: bool = False
+
+
+class Title(NamedTuple):
+    """An "open" or "blocked" title starts with a piece of the line that such arrows have."""
+
+    text: str
+    tone: str = "ink"
+    tag: str = ""
+
+
+class Bar(NamedTuple):
+    """From one probability, marked by a tick, to another."""
+
+    text: str
+    before: float
+    after: float
+
+    @property
+    def numbers(self) -> str:
+        return f"{percent(self.before)} → {percent(self.after)}"
+
+
+class Link(NamedTuple):
+    text: str
+    run: Callable[[], object]
+
+
+Part = Text | Title | Bar | Link
+
+
+@dataclass(frozen=True)
+class Card:
+    parts: Sequence[Part]
+    fill: Literal["", "canvas", "open_soft", "blocked_soft", "accent_soft", "evidence_soft"] = ""
+    lights: Overlay | None = None  # on the canvas, while the card is under the pointer or the keyboard
+
+    @property
+    def text(self) -> str:
+        return "\n".join(
+            f"{part.text} {part.numbers if isinstance(part, Bar) else getattr(part, 'tag', '')}".strip()
+            for part in self.parts
+        )
+
+    @property
+    def links(self) -> list[Link]:
+        return [part for part in self.parts if isinstance(part, Link)]
+
+
+def _tag_width(title: Title) -> int:
+    return round(glyphs.chip_width(title.tag, 11)) + 8 if title.tag else 0
+
+
+def _indent(title: Title) -> int:
+    return 40 if title.tone in ("open", "blocked") else 0
+
+
+def _placed(card: Card, area: QRect) -> Iterator[tuple[Part, QRect]]:
+    pad = PAD if card.fill else 0
+    left, width, top = area.left() + pad, area.width() - 2 * pad, area.top() + max(0, pad - 2)
+    for part in card.parts:
+        if isinstance(part, Bar):
+            size = QSize(width, BAR_ROW)
+        else:
+            bold = isinstance(part, Title) or (isinstance(part, Text) and part.bold)
+            room = width - _indent(part) - _tag_width(part) if isinstance(part, Title) else width
+            bounds = QFontMetrics(font(13, bold)).boundingRect(QRect(0, 0, room, 0), WRAPPED, part.text)
+            size = QSize(bounds.width() + 1 if isinstance(part, Link) else width, bounds.height())
+        yield part, QRect(QPoint(left, top), size)
+        top += size.height() + (1 if isinstance(part, Bar) else GAP)
+
+
+def _write(
+    painter: QPainter, area: QRect, text: str, tone: str, bold: bool = False, flags: int = WRAPPED
+) -> None:
+    painter.setFont(font(13, bold))
+    painter.setPen(colour(getattr(themes.current, tone)))
+    painter.drawText(area, flags, text)
+
+
+def _paint_title(painter: QPainter, title: Title, area: QRect) -> None:
+    theme, middle = themes.current, area.top() + 8.5
+    if _indent(title):
+        pen = QPen(colour(getattr(theme, title.tone)), 3 if title.tone == "open" else 2)
+        pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+        if title.tone == "blocked":
+            pen.setDashPattern([4, 1.75])
+        painter.setPen(pen)
+        painter.drawLine(QLineF(area.left(), middle, area.left() + 31, middle))
+    _write(painter, area.adjusted(_indent(title), 0, -_tag_width(title), 0), title.text, title.tone, True)
+    if title.tag:
+        glyphs.chip(painter, title.tag, area.right() + 1, middle, theme.line, theme.ink, 11)
+
+
+def _paint_bar(painter: QPainter, bar: Bar, area: QRect) -> None:
+    theme, middle = themes.current, Qt.AlignmentFlag.AlignVCenter
+    name_width, numbers_width = round(0.3 * area.width()), 128
+    name = QFontMetrics(font()).elidedText(bar.text, Qt.TextElideMode.ElideRight, name_width - 6)
+    _write(painter, area, name, "muted", flags=middle | Qt.TextFlag.TextSingleLine)
+    _write(painter, area, bar.numbers, "ink", flags=middle | Qt.AlignmentFlag.AlignRight)
+    track = QRectF(area.left() + name_width, area.top() + 5, area.width() - name_width - numbers_width, 9)
+    if track.width() > 20:
+        glyphs.bar(painter, track, 1, colour(theme.line))
+        glyphs.bar(painter, track, bar.after, colour(theme.accent))
+        x = track.left() + track.width() * bar.before
+        painter.setPen(QPen(colour(theme.ink), 1.2))
+        painter.drawLine(QLineF(x, track.top() - 3, x, track.bottom() + 3))
+
+
+class _Painter(QStyledItemDelegate):
+    def __init__(self, view: "CardList") -> None:
+        super().__init__(view)
+        self._view = view
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        card, area = self._view.cards[index.row()], self._view.room(QRect())
+        *_, (_, last) = _placed(card, area)
+        return QSize(area.width(), last.bottom() + 1 + (PAD - 2 if card.fill else 2) + BETWEEN)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        view, theme = self._view, themes.current
+        card, area = view.cards[index.row()], view.room(option.rect)
+        painter.save()
+        painter.setOpacity(1 if view.isEnabled() else 0.45)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        focused = (
+            option.state & QStyle.StateFlag.State_HasFocus
+            and option.state & QStyle.StateFlag.State_KeyboardFocusChange
+        )
+        if card.fill:
+            fill = getattr(theme, card.fill)
+            ringed = focused or (card.lights and index.row() == view.lit_row)
+            painter.setPen(QPen(blend(fill, theme.ink, 0.4), 1) if ringed else QPen(Qt.PenStyle.NoPen))
+            painter.setBrush(colour(fill))
+            painter.drawRoundedRect(QRectF(area).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
+        for part, place in _placed(card, area):
+            if isinstance(part, Title):
+                _paint_title(painter, part, place)
+            elif isinstance(part, Bar):
+                _paint_bar(painter, part, place)
+            elif isinstance(part, Link):
+                _write(painter, place, part.text, "accent")
+                if focused or part is view.pointed:
+                    painter.drawLine(place.bottomLeft(), place.bottomRight())
+            else:
+                _write(painter, place, *part)
+        painter.restore()
+
+
+class CardList(QListView):
+    """Up and Down go from card to card, Enter follows a card's link, and Copy copies its text."""
+
+    lit = Signal(object)  # an Overlay, or None
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.cards: Sequence[Card] = ()
+        self.lit_row = -1
+        self.pointed: Link | None = None
+        self._items = QStandardItemModel(self)
+        self.setModel(self._items)
+        self.setItemDelegate(_Painter(self))
+        self.setAccessibleName(name)
+        self.setStyleSheet("QListView { border: none; padding: 0; }")
+        self.setMouseTracking(True)
+        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
+        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.verticalScrollBar().setSingleStep(20)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(card.text for card in self.cards)
+
+    def show_cards(self, cards: Sequence[Card], keep_place: bool = False) -> None:
+        place = self.verticalScrollBar().value() * keep_place
+        self._light(-1)
+        self._items.clear()
+        self.cards, self.pointed = tuple(cards), None
+        self._items.invisibleRootItem().appendRows([QStandardItem(card.text) for card in cards])
+        self.doItemsLayout()
+        self.verticalScrollBar().setValue(place)
+
+    def room(self, row: QRect) -> QRect:
+        """A card's area within its row. The scroll bar has the right margin, so cards never reflow for it."""
+        return QRect(14, row.top(), self.width() - 28, row.height() - BETWEEN)
+
+    def link_areas(self, row: int) -> list[tuple[Link, QRect]]:
+        area = self.room(self.visualRect(self._items.index(row, 0)))
+        return [(part, place) for part, place in _placed(self.cards[row], area) if isinstance(part, Link)]
+
+    def _link_at(self, point: QPoint) -> Link | None:
+        row = self.indexAt(point).row()
+        areas = self.link_areas(row) if row >= 0 else []
+        return next((link for link, place in areas if place.adjusted(-4, -3, 4, 3).contains(point)), None)
+
+    def _light(self, row: int) -> None:
+        if row != self.lit_row:
+            self.lit_row = row
+            self.lit.emit(self.cards[row].lights if row >= 0 else None)
+            self.viewport().update()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point = event.position().toPoint()
+        self._light(self.indexAt(point).row())
+        if (link := self._link_at(point)) is not self.pointed:
+            self.pointed = link
+            self.viewport().setCursor(
+                Qt.CursorShape.PointingHandCursor if link else Qt.CursorShape.ArrowCursor
+            )
+            self.viewport().update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if event.button() == Qt.MouseButton.LeftButton and (
+            link := self._link_at(event.position().toPoint())
+        ):
+            link.run()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        row = self.currentIndex().row()
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and row >= 0 and self.cards[row].links:
+            self.cards[row].links[0].run()
+        else:
+            super().keyPressEvent(event)
+            self._light(self.currentIndex().row())
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self._light(-1)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.pointed = None
+        self._light(-1)

@@ -1,0 +1,197 @@
+"""The Formalism dock: the factorisation, the count of numbers, and the independences asserted."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+
+from PySide6.QtCore import QModelIndex
+from PySide6.QtWidgets import QCheckBox, QStackedWidget
+
+from bneditor.overlays import Arrow, Overlay, Pill, Tone
+from bneditor.panels.explain.base import ExplainPanel, Segments, padded, scrolling
+from bneditor.panels.explain.cards import Card, CardList, Text, Title
+from bneditor.panels.explain.grids import FormulaLabel, GridView, copy_button
+from bneditor.widgets.basics import add_item, column, holding, label, popup_menu, row
+from bneditor.worker import Job
+from bneditor.workspace import Workspace
+from bnengine.errors import BnError
+from bnengine.explain import formalism
+from bnengine.explain.writing import Section
+from bnengine.model import Network
+
+FORMULA, NUMBERS, INDEPENDENCES = range(3)
+MOST_STATEMENTS = 100
+
+
+@dataclass(frozen=True)
+class Page:
+    order: list[int]  # the node of each row
+    sections: list[Section]
+    cards: list[Card]
+
+
+class FormalismPanel(ExplainPanel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, workspace.selection.changed)
+        self.chosen: dict[int, int] = {}  # node id → state id, for the full assignment
+        self.page = Page([], [], [])
+        self._evidence = workspace.project.evidence
+        self.views = Segments(("Formula", "Numbers", "Independences"), self.refresh_soon)
+        self.copy = copy_button(workspace, lambda: self.page.sections)
+
+        self.formula, self.product = FormulaLabel(), FormulaLabel()
+        self.remark = label(role="muted")
+        self.effects_first = QCheckBox("Effects first")
+        self.effects_first.toggled.connect(self.refresh_soon)
+        self.factors = GridView("Factors of one assignment", fills=True)
+        self.factors.activated.connect(self._offer_states)
+        self.factors.clicked.connect(self._offer_states)
+        hint = label("Click a factor to change its node's state.", "muted")
+        heading = row(label("One full assignment", "heading", wrap=False), None, self.effects_first)
+        formula_page = column(self.formula, self.remark, heading, self.product, hint, self.factors, None)
+
+        self.total, self.total_text = label(role="heading"), label(role="muted")
+        self.facts = [label() for _ in range(2)]
+        self.counts = GridView("Numbers of each node", fills=True)
+        numbers_page = column(self.total, self.total_text, *self.facts, self.counts, None)
+        for table in (self.factors, self.counts):
+            table.pointed.connect(self._light_family)
+
+        self.cards = CardList("Independences")
+        self.cards.lit.connect(self.light)
+        self.body = self.pages = QStackedWidget()
+        for layout in (formula_page, numbers_page):
+            self.pages.addWidget(scrolling(holding(padded(layout, 0))))
+        self.pages.addWidget(self.cards)
+        self.setLayout(column(padded(row(self.views, None, self.copy)), self.pages, spacing=10))
+
+    def forget(self) -> None:
+        super().forget()
+        self.chosen = {}
+
+    def _states(self) -> dict[int, int]:
+        """By index: those chosen here, over those of the evidence. A new finding replaces a choice."""
+        nodes, evidence = self.workspace.project.network.nodes, self.workspace.project.evidence
+        self.chosen = {
+            key: state for key, state in self.chosen.items() if evidence.get(key) == self._evidence.get(key)
+        }
+        self._evidence = evidence
+        states = {
+            key: at
+            for key, finding in evidence.items()
+            if (at := finding.certain_state(nodes[key])) is not None
+        }
+        for key in self.chosen.keys() & nodes.keys():
+            ids = [state.id for state in nodes[key].states]
+            if self.chosen[key] in ids:
+                states[key] = ids.index(self.chosen[key])
+        return states
+
+    def refresh(self) -> None:
+        network, view = self.workspace.project.network, self.views.current
+        work: Callable[[Job], Page]
+        if view == FORMULA:
+            asked: tuple[object, ...] = self._states(), self.effects_first.isChecked()
+            work = partial(_formula_page, network, self._states(), self.effects_first.isChecked())
+        elif view == NUMBERS:
+            asked, work = (), partial(_numbers_page, network)
+        else:
+            asked = selected = self.workspace.selection.nodes
+            work = partial(_independences_page, network, selected)
+        if self.is_new(network, view, asked):
+            if network:
+                self.ask(work, lambda page: self._show(view, page))
+            else:
+                self._show(
+                    INDEPENDENCES,
+                    Page([], [], [Card([Text("Draw a node, and its formula appears here.", "muted")])]),
+                )
+
+    def failed(self, error: BnError) -> None:
+        self._show(INDEPENDENCES, Page([], [], [Card([Text(str(error), "blocked")])]))
+
+    def _show(self, view: int, page: Page) -> None:
+        self.page = page
+        self.copy.setEnabled(bool(page.sections))
+        self.pages.setCurrentIndex(view)
+        self.light(None)
+        if view == FORMULA:
+            whole, one = page.sections
+            self.formula.show_formula(whole.formula)
+            self.remark.setText(f"{whole.text} {one.text}".strip())
+            self.product.show_formula(one.formula)
+            self.factors.show_grid(one.grids[0])
+            self.factors.fit_rows(12)
+        elif view == NUMBERS:
+            counts, *facts = page.sections
+            self.total.setText(counts.title)
+            self.total_text.setText(counts.text)
+            for line, fact in zip(self.facts, facts, strict=True):
+                line.setText(f"{fact.title}. {fact.text}")
+            self.counts.show_grid(counts.grids[0])
+            self.counts.fit_rows(12)
+        else:
+            self.cards.show_cards(page.cards)
+
+    def _light_family(self, at: int) -> None:
+        nodes = self.workspace.project.network.nodes
+        node = nodes.get(self.page.order[at]) if 0 <= at < len(self.page.order) else None
+        arrows: dict[Arrow, Tone] = {(parent, node.id): "accent" for parent in node.parents} if node else {}
+        self.light(Overlay({node.id: "accent"}, arrows) if node else None)
+
+    def _offer_states(self, index: QModelIndex) -> None:
+        if node := self.workspace.project.network.nodes.get(self.page.order[index.row()]):
+            menu = popup_menu(self)
+            for state in node.states:
+                add_item(menu, f"{node.label} = {state.label}", partial(self._choose, node.id, state.id))
+            menu.popup(
+                self.factors.viewport().mapToGlobal(
+                    self.factors.visualRect(index.siblingAtColumn(0)).bottomLeft()
+                )
+            )
+
+    def _choose(self, node_id: int, state_id: int) -> None:
+        self.chosen[node_id] = state_id
+        self.refresh_soon()
+
+
+def _formula_page(network: Network, states: Mapping[int, int], effects_first: bool, job: Job) -> Page:
+    order = formalism.factor_order(network, effects_first)
+    product = formalism.product(network, formalism.assignment(network, states), order)
+    return Page(order, [formalism.factorisation(network, order), product], [])
+
+
+def _numbers_page(network: Network, job: Job) -> Page:
+    order = formalism.factor_order(network)
+    facts = formalism.shape(network), formalism.largest_clique(network, job.cancel)
+    return Page(order, [formalism.numbers(network, order), *facts], [])
+
+
+def _independences_page(network: Network, selected: tuple[int, ...], job: Job) -> Page:
+    order = list(dict.fromkeys([*selected, *formalism.factor_order(network)]))[:MOST_STATEMENTS]
+    rule = "Each node is independent of its non-descendants, given its parents."
+    if len(order) < len(network):
+        rule += f" Shown for {len(order)} of {len(network):,} nodes; selected ones come first."
+    title = "What the missing arrows assert"
+    sections, cards = [Section(title, rule)], [Card([Title(title), Text(rule, "muted")])]
+    for key in order:
+        job.cancel.check()
+        statement, name = formalism.local_independence(network, key), network.nodes[key].label
+        lights = Overlay(
+            {key: "accent", **dict.fromkeys(statement.given, "evidence")},
+            pills=dict.fromkeys(statement.given, (Pill("given", "evidence"),)),
+            dimmed=network.descendants([key]) - {key},
+        )
+        if len(statement.others) <= 20:
+            pills = dict.fromkeys(statement.others, (Pill("independent", "muted"),))
+            lights = replace(lights, pills={**lights.pills, **pills})
+        cards.append(
+            Card(
+                [Title(name), Text(statement.sentence(network), "ink" if statement.others else "muted")],
+                "canvas",
+                lights,
+            )
+        )
+        if statement.others:
+            sections.append(Section(name, formula=statement.formula(network)))
+    return Page(order, sections, cards)

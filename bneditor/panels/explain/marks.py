@@ -1,0 +1,59 @@
+"""Paths as marks on the canvas."""
+
+from collections.abc import Collection, Iterable, Mapping
+from itertools import pairwise
+
+from bneditor.overlays import Arrow, Overlay, Pill, Tone
+from bnengine.graph.path_search import Route
+from bnengine.graph.paths import Mark, PathReport
+from bnengine.model import Network
+
+MOST_MARKS = 8  # more would bury the network; a path under the pointer shows all of its own
+LIT_WIDTH = 4.0
+
+
+def pill(mark: Mark) -> Pill:
+    return Pill(mark.text, "open" if mark.opens else "blocked")
+
+
+def joined(*layers: Mapping[int, tuple[Pill, ...]]) -> dict[int, tuple[Pill, ...]]:
+    pills: dict[int, tuple[Pill, ...]] = {}
+    for layer in layers:
+        for key, more in layer.items():
+            pills[key] = tuple(dict.fromkeys([*pills.get(key, ()), *more]))
+    return pills
+
+
+def path_pills(report: PathReport) -> dict[int, tuple[Pill, ...]]:
+    """From the shortest paths; of a long list, only from those that decide the verdict."""
+    paths = [path for path in report.paths if not report.truncated or path.open != report.separated]
+    marks = dict.fromkeys((key, pill(mark)) for path in paths for key, mark in path.marks.items())
+    return joined(*({key: (each,)} for key, each in list(marks)[:MOST_MARKS]))
+
+
+def arrow_tones(report: PathReport) -> dict[Arrow, Tone]:
+    kinds: dict[Tone, frozenset[Arrow]] = {
+        "muted": report.undecided_arrows,
+        "blocked": report.blocked_arrows,
+        "open": report.open_arrows,
+    }
+    return {arrow: tone for tone, arrows in kinds.items() for arrow in arrows}
+
+
+def spotlight(
+    network: Network,
+    routes: Iterable[Route],
+    tone: Tone,
+    pills: Mapping[int, tuple[Pill, ...]] | None = None,
+    also: Collection[int] = (),
+) -> Overlay:
+    """These paths in bold, and all else faded."""
+    steps = [step for route in routes for step in pairwise(route)]
+    arrows = {(a, b) if a in network.nodes[b].parents else (b, a): tone for a, b in steps}
+    return Overlay(
+        arrows=arrows,
+        widths=dict.fromkeys(arrows, LIT_WIDTH),
+        pills=pills or {},
+        dimmed=network.nodes.keys() - {key for step in steps for key in step}.union(also),
+        dimmed_arrows=set(network.arrows) - arrows.keys(),
+    )

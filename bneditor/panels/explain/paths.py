@@ -1,0 +1,306 @@
+"""The Paths dock: whether two nodes, or two sets, can inform each other, and along which paths."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from PySide6.QtCore import QTimer
+
+from bneditor.overlays import Overlay, Pill, Tone
+from bneditor.panels.explain import marks
+from bneditor.panels.explain.base import ExplainPanel, padded
+from bneditor.panels.explain.cards import Card, CardList, Link, Part, Text, Title
+from bneditor.panels.explain.picker import NodePicker
+from bneditor.widgets.basics import button, column, label, row
+from bneditor.worker import Job
+from bneditor.workspace import Workspace
+from bnengine.errors import BnError
+from bnengine.explain import what_if
+from bnengine.graph.paths import Path, PathReport, explain_paths, route_text
+from bnengine.graph.separation import Trails
+from bnengine.model import Evidence, Network
+from bnengine.wording import counted, listed
+
+FIRST_PATHS, MOST_PATHS = 30, 480
+PREVIEW_AFTER_MS = 250  # a pointer that only passes over a node previews nothing
+
+
+@dataclass(frozen=True)
+class Answer:
+    network: Network
+    evidence: Evidence
+    report: PathReport
+    turning_point: tuple[int, str] | None
+    separator: tuple[set[int] | None, str]
+
+
+def _without(ids: Sequence[int], others: Collection[int]) -> list[int]:
+    return [key for key in ids if key not in others]
+
+
+class PathsPanel(ExplainPanel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, workspace.selection.changed)
+        self.xs: tuple[int, ...] = ()
+        self.ys: tuple[int, ...] = ()
+        self.supposed: dict[int, bool] = {}  # nodes taken as observed, or as not, whatever the evidence
+        self.answer: Answer | None = None
+        self._selected: tuple[int, ...] = ()
+        self._from_canvas = False
+        self._limit = FIRST_PATHS
+        self._overlay = Overlay()
+        self._hovered: int | None = None
+        self.preview_lane = workspace.lane()
+        self._resting = QTimer(self, singleShot=True, interval=PREVIEW_AFTER_MS)
+        self._resting.timeout.connect(self._preview)
+
+        self.x_picker = NodePicker(workspace, "X", "Node", several=True)
+        self.y_picker = NodePicker(workspace, "Y", "Node", several=True)
+        self.given_picker = NodePicker(workspace, "Given", "Nothing", several=True, adds=True)
+        self.x_picker.picked.connect(lambda ids: self.pick(ids, _without(self.ys, ids)))
+        self.y_picker.picked.connect(lambda ids: self.pick(_without(self.xs, ids), ids))
+        self.given_picker.picked.connect(self.suppose)
+        self.clear_button = button("×", self.clear, "link", "Clear X, Y and the what-if")
+        self.clear_button.setAccessibleName("Clear")
+        fields = row()
+        for name, picker in (("X", self.x_picker), ("Y", self.y_picker), ("given", self.given_picker)):
+            fields.addWidget(label(name, "muted" if name == "given" else "heading", wrap=False))
+            fields.addWidget(picker, 1)
+        fields.addWidget(self.clear_button)
+        self.body = self.cards = CardList("Paths")
+        self.cards.lit.connect(self.light)
+        self.setLayout(column(padded(fields), self.cards, spacing=10))
+        workspace.hovered.connect(self._hover)
+
+    def pick(self, xs: Sequence[int], ys: Sequence[int]) -> None:
+        self.xs, self.ys, self._from_canvas, self._limit = tuple(xs), tuple(ys), False, FIRST_PATHS
+        self._selected = self.workspace.selection.nodes
+        self.refresh_soon()
+
+    def suppose(self, observed: Collection[int]) -> None:
+        """Take just these nodes as observed, without touching the evidence."""
+        changed = self.workspace.project.evidence.keys() ^ set(observed)
+        self.supposed = {key: key in observed for key in sorted(changed)}
+        self.refresh_soon()
+
+    def clear(self) -> None:
+        self.supposed = {}
+        self.pick((), ())
+
+    def forget(self) -> None:
+        super().forget()
+        self.clear()
+
+    def rest(self) -> None:
+        super().rest()
+        self._resting.stop()
+        self.preview_lane.cancel()
+        self._show(Overlay())
+
+    def _follow_selection(self) -> None:
+        """Two selected nodes become X and Y, and stay so until the selection is emptied."""
+        if (selected := self.workspace.selection.nodes) == self._selected:
+            return
+        if len(selected) == 2:
+            self.pick(selected[:1], selected[1:])
+            self._from_canvas = True
+        elif len(selected) == 1 and self.xs and not self.ys:
+            self.pick(selected, ())
+        elif not selected and self._from_canvas:
+            self.pick((), ())
+        self._selected = selected
+
+    def refresh(self) -> None:
+        network, real = self.workspace.project.network, self.workspace.project.evidence
+        self._follow_selection()
+        self.xs, self.ys = (tuple(key for key in ids if key in network.nodes) for ids in (self.xs, self.ys))
+        self.supposed = {
+            key: on for key, on in self.supposed.items() if key in network.nodes and on != (key in real)
+        }
+        xs, ys, evidence = self.xs, self.ys, what_if.toggled(network, real, self.supposed)
+        self.x_picker.show_ids(xs)
+        self.y_picker.show_ids(ys)
+        self.given_picker.show_ids(list(evidence), "Evidence" if evidence and not self.supposed else "")
+        self.clear_button.setEnabled(bool(xs or ys or self.supposed))
+        lone = () if xs and ys else xs or ys or self._selected[:1] * (len(self._selected) == 1)
+        if not self.is_new(network, evidence, xs, ys, lone, self._limit, self.supposed):
+            return
+        self.answer, limit = None, self._limit
+        self._hover(None)
+        if not xs or not ys:
+            self._show_one(network, evidence, lone)
+            return
+
+        def work(job: Job) -> Answer:
+            report = explain_paths(network, xs, ys, evidence, limit=limit, cancel=job.cancel)
+            turn = what_if.turning_point(network, xs, ys, evidence, report)
+            return Answer(network, evidence, report, turn, what_if.separator_advice(network, xs, ys))
+
+        self.ask(work, self._show_pair)
+
+    def failed(self, error: BnError) -> None:
+        self.cards.show_cards([Card([Text(str(error), "blocked")])])
+        self._show(Overlay())
+
+    def _own_pills(self) -> dict[int, tuple[Pill, ...]]:
+        supposed = {
+            key: (Pill("as if observed", "evidence") if on else Pill("as if not observed", "muted"),)
+            for key, on in self.supposed.items()
+        }
+        ends = (dict.fromkeys(ids, (Pill(name),)) for name, ids in (("X", self.xs), ("Y", self.ys)))
+        return marks.joined(*ends, supposed)
+
+    def _what_if_cards(self) -> list[Card]:
+        back = Link("Back to the evidence", lambda: self.suppose(self.workspace.project.evidence))
+        text = Text("What if: the paths use another set of observed nodes. The numbers do not.")
+        return [Card([text, back], "evidence_soft")] if self.supposed else []
+
+    def _show_one(self, network: Network, evidence: Evidence, ids: tuple[int, ...]) -> None:
+        def named(keys: Collection[int]) -> str:
+            return listed([network.nodes[key].label for key in keys], 12)
+
+        if not ids:
+            hint = "Click one node's name and Shift-click another's, or choose X and Y above."
+            self.cards.show_cards(
+                [
+                    *self._what_if_cards(),
+                    Card([Title("Can one node tell you about another?"), Text(hint, "muted")]),
+                    Card(
+                        [Title("Open", "open"), Text("Evidence can flow along the path.", "muted")],
+                        "open_soft",
+                    ),
+                    Card(
+                        [Title("Blocked", "blocked"), Text("A node on the path stops it.", "muted")],
+                        "blocked_soft",
+                    ),
+                ]
+            )
+            self._show(Overlay(pills=self._own_pills()))
+            return
+        trails, shading = Trails(network, evidence), bool(self.xs or self.ys)
+        connected = trails.connected_to(ids)
+        others = [key for key in network.nodes if key not in ids and key not in trails.fixed]
+        apart, linked = ([key for key in others if (key in connected) == want] for want in (False, True))
+        given = f"given {named(evidence)}" if evidence else "with no evidence"
+        title = f"{named(ids)} {'is' if len(ids) == 1 else 'are'} independent of "
+        title += counted(len(apart), "node") if apart else "no other node"
+        if trails.fixed.issuperset(ids):
+            title, given = f"The evidence fixes {named(ids)}", "so nothing else can tell you more."
+        shade = Overlay(dimmed=apart, pills=self._own_pills())
+        head: list[Part] = [Title(title), Text(given, "muted")]
+        head += [Link("Shade them on the canvas", lambda: self.pick(ids, ()))] * (bool(apart) and not shading)
+        lists = [
+            Card([Title(heading), Text(named(keys))], "canvas", Overlay(dict.fromkeys(keys, "accent")))
+            for heading, keys in (("Independent of", apart), ("May depend on", linked))
+            if keys
+        ]
+        more = Text("Shift-click a second node to see the paths between the two.", "muted")
+        self.cards.show_cards([*self._what_if_cards(), Card(head), *lists, Card([more])])
+        self._show(shade if shading else Overlay(pills=self._own_pills()))
+
+    def _show_pair(self, answer: Answer) -> None:
+        self.answer, report, own = answer, answer.report, self._own_pills()
+        head: list[Part] = [Title(report.verdict), Text(report.detail, "muted")]
+        if report.undecided_arrows:
+            count = counted(len(report.undecided_arrows), "arrow")
+            head.append(Text(f"{count} in grey: too tangled to tell whether on an open path.", "muted"))
+        paths = [self._path_card(answer.network, path, own) for path in report.paths]
+        advice = self._advice(answer)
+        cards = [*paths, *advice] if len(paths) <= 2 else [*advice, *paths]
+        if report.truncated:
+            cut: list[Part] = [
+                Text(
+                    f"The list is cut at {counted(len(paths), 'path')}. The verdict covers all of them.",
+                    "muted",
+                )
+            ]
+            if len(paths) == self._limit < MOST_PATHS:
+                cut.append(Link("List more", self._list_more))
+            cards.append(Card(cut))
+        self.cards.show_cards(
+            [*self._what_if_cards(), Card(head), *cards], keep_place=self._limit > FIRST_PATHS
+        )
+        self._show(
+            Overlay(arrows=marks.arrow_tones(report), pills=marks.joined(own, marks.path_pills(report)))
+        )
+
+    @staticmethod
+    def _path_card(network: Network, path: Path, own: dict[int, tuple[Pill, ...]]) -> Card:
+        tone: Tone = "open" if path.open else "blocked"
+        pills = marks.joined(own, {key: (marks.pill(mark),) for key, mark in path.marks.items()})
+        parts = Title(tone.title(), tone), Text(route_text(network, path.nodes)), Text(path.reason, "muted")
+        lights = marks.spotlight(network, [path.nodes], tone, pills)
+        return Card(parts, "open_soft" if path.open else "blocked_soft", lights)
+
+    def _advice(self, answer: Answer) -> list[Card]:
+        cards, observed = [], answer.evidence.keys()
+        separator, text = answer.separator
+        turned = None
+        if answer.turning_point:
+            key, sentence = answer.turning_point
+            turned = tried = observed ^ {key}
+            cards.append(Card([Link(sentence, lambda: self.suppose(tried))], lights=self._ringed([key])))
+        if separator is None or separator in (observed, turned):
+            return [*cards, Card([Text(text, "muted")])]
+        return [*cards, Card([Link(text, lambda: self.suppose(separator))], lights=self._ringed(separator))]
+
+    @staticmethod
+    def _ringed(ids: Collection[int]) -> Overlay:
+        return Overlay(nodes=dict.fromkeys(ids, "evidence"))
+
+    def _list_more(self) -> None:
+        self._limit *= 4
+        self.refresh_soon()
+
+    def _show(self, overlay: Overlay) -> None:
+        self._overlay = overlay
+        self.light(None)
+
+    def light(self, overlay: Overlay | None) -> None:
+        """In place of the panel's own overlay, as pills would add up; rings alone are added to it."""
+        if overlay and not overlay.arrows and not overlay.pills:
+            overlay = replace(
+                self._overlay, nodes=overlay.nodes, dimmed=set(self._overlay.dimmed) - overlay.nodes.keys()
+            )
+        if (overlay := overlay or self._overlay) == Overlay() or not self.isVisible():
+            self.workspace.overlays.clear(self)
+        else:
+            self.workspace.overlays.show(self, overlay)
+
+    def _hover(self, node_id: int | None) -> None:
+        if self._hovered is not None:
+            self.light(None)
+        self._resting.stop()
+        self.preview_lane.cancel()
+        self._hovered = None
+        if (
+            self.answer
+            and self.isVisible()
+            and node_id not in (None, *self.xs, *self.ys, *self.answer.evidence)
+        ):
+            self._hovered = node_id
+            self._resting.start()
+
+    def _preview(self) -> None:
+        answer, key, xs, ys = self.answer, self._hovered, self.xs, self.ys
+        if answer is None or key is None or key not in answer.network.nodes:
+            return
+
+        def show(preview: what_if.Preview) -> None:
+            tones: dict[tuple[int, int], Tone] = dict.fromkeys(preview.closed, "blocked")
+            tones |= dict.fromkeys(preview.opened, "open")
+            pills = marks.joined(self._own_pills(), {key: (Pill(preview.text, "evidence"),)})
+            self.light(
+                Overlay(
+                    {key: "evidence"},
+                    {**self._overlay.arrows, **tones},
+                    dict.fromkeys(tones, marks.LIT_WIDTH),
+                    pills,
+                )
+            )
+
+        self.preview_lane.submit(
+            lambda job: what_if.preview(
+                answer.network, xs, ys, answer.evidence, answer.report, key, job.cancel
+            ),
+            show,
+        )

@@ -1,0 +1,129 @@
+"""A field that holds one node or a set of them, chosen from a list that can be searched."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QComboBox,
+    QFrame,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QStyle,
+    QStyleOptionComboBox,
+)
+
+from bneditor.theme import colour, themes
+from bneditor.widgets.basics import column, tooltip
+from bneditor.workspace import Workspace
+from bnengine.wording import listed
+
+ID = Qt.ItemDataRole.UserRole
+TICKS = Qt.CheckState.Unchecked, Qt.CheckState.Checked
+
+
+class NodePicker(QComboBox):
+    """With `several`, a click on a box adds or removes a node. A click on a name picks that node alone,
+    unless `adds`."""
+
+    picked = Signal(object)  # the ids that the user now wants
+
+    def __init__(
+        self, workspace: Workspace, name: str, empty: str, several: bool = False, adds: bool = False
+    ) -> None:
+        super().__init__()
+        self.ids: tuple[int, ...] = ()
+        self._workspace, self._empty, self._several, self._adds = workspace, empty, several, adds
+        self._text, self._ticked = "", False
+        self.setMinimumWidth(70)
+        self.setAccessibleName(name)
+        self.search = QLineEdit(placeholderText="Find a node")
+        self.search.textChanged.connect(self._filter)
+        self.search.installEventFilter(self)
+        self.choices = QListWidget()
+        self.choices.setUniformItemSizes(True)
+        self.choices.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.choices.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.choices.itemPressed.connect(lambda: setattr(self, "_ticked", False))
+        self.choices.itemChanged.connect(self._tick)
+        self.choices.itemClicked.connect(lambda item: None if self._ticked else self._choose(item))
+        self.popup = QFrame(self, Qt.WindowType.Popup, frameShape=QFrame.Shape.StyledPanel)
+        self.popup.setLayout(column(self.search, self.choices, spacing=6, margin=6))
+
+    def show_ids(self, ids: Sequence[int], text: str = "") -> None:
+        nodes = self._workspace.project.network.nodes
+        self.ids = tuple(ids)
+        labels = [nodes[key].label for key in ids]
+        self._text = " ".join((text or ", ".join(labels[:20])).split())
+        self.setToolTip(tooltip(listed(labels, 20)))
+        self.setAccessibleDescription(self._text)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        with QPainter(self) as painter:
+            self.style().drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option, painter, self)
+            painter.setPen(colour(themes.current.ink if self._text else themes.current.muted))
+            area = self.rect().adjusted(8, 0, -20, 0)
+            text = self.fontMetrics().elidedText(
+                self._text or self._empty, Qt.TextElideMode.ElideRight, area.width()
+            )
+            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, text)
+
+    def showPopup(self) -> None:
+        self.search.clear()
+        self.choices.clear()
+        for node in sorted(
+            self._workspace.project.network, key=lambda node: (node.id not in self.ids, node.label.casefold())
+        ):
+            item = QListWidgetItem(" ".join(node.label.split()))
+            item.setData(ID, node.id)
+            if self._several:
+                item.setCheckState(TICKS[node.id in self.ids])
+            self.choices.addItem(item)
+        self.choices.setCurrentRow(0)
+        rows = min(max(self.choices.count(), 2), 11)
+        self.popup.resize(max(self.width(), 240), 56 + rows * max(self.choices.sizeHintForRow(0), 22))
+        screen, corner = self.screen().availableGeometry(), self.mapToGlobal(QPoint(0, self.height() + 2))
+        if corner.y() + self.popup.height() > screen.bottom():
+            corner -= QPoint(0, self.height() + self.popup.height() + 4)
+        self.popup.move(min(corner.x(), screen.right() - self.popup.width()), corner.y())
+        self.popup.show()
+        self.search.setFocus()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
+            return False
+        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
+            return QApplication.sendEvent(self.choices, event)
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            if item := self.choices.currentItem():
+                self._choose(item, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
+            return True
+        return False
+
+    def _filter(self, wanted: str) -> None:
+        wanted, matches = wanted.strip().casefold(), []
+        for at in range(self.choices.count()):
+            text = self.choices.item(at).text().casefold()
+            self.choices.setRowHidden(at, wanted not in text)
+            if wanted in text:
+                matches.append((text != wanted, not text.startswith(wanted), at))
+        self.choices.setCurrentRow(min(matches)[-1] if matches else -1)
+
+    def _tick(self, item: QListWidgetItem) -> None:
+        self._ticked, key = True, item.data(ID)
+        rest = tuple(other for other in self.ids if other != key)
+        self.ids = (*rest, key) if item.checkState() == Qt.CheckState.Checked else rest
+        self.picked.emit(self.ids)
+
+    def _choose(self, item: QListWidgetItem, adding: bool = False) -> None:
+        if self._adds or (adding and self._several):
+            item.setCheckState(TICKS[item.data(ID) not in self.ids])
+            self.search.selectAll()
+        else:
+            self.popup.hide()
+            self.picked.emit((item.data(ID),))

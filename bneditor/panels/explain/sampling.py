@@ -1,0 +1,69 @@
+"""The plot of the samplers closing in on the exact posterior."""
+
+import time
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from bneditor.panels.explain.base import scrolling
+from bneditor.panels.explain.grids import GridView
+from bneditor.widgets.basics import column, holding, label, row
+from bneditor.widgets.plot import Plot, Series, Style
+from bneditor.worker import Job
+from bnengine.explain.convergence import FEWEST_SAMPLES, SAMPLERS, Convergence, converge
+from bnengine.model import Evidence, Network
+
+PACE = 0.03  # seconds for each stop at least: a small network would be done before anyone saw it converge
+LOOKS: dict[str, tuple[Style, str]] = {
+    "direct": ("dotted", "muted"),
+    "rejection": ("dash-dot", "blocked"),
+    "likelihood-weighting": ("line", "accent"),
+    "gibbs": ("dashed", "open"),
+}
+
+
+def paced(
+    network: Network, target: int, state: int, evidence: Evidence, seed: int, memory: float
+) -> Callable[[Job], Convergence]:
+    def work(job: Job) -> Convergence:
+        due = time.monotonic()
+        for found in converge(network, target, state, evidence, seed=seed, memory=memory, cancel=job.cancel):
+            job.report(found)
+            time.sleep(max(0, (due := due + PACE) - time.monotonic()))
+            job.cancel.check()
+        return found
+
+    return work
+
+
+class Sampling(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.plot = Plot("Samples", log_x=True, percent="y")
+        self.table, self.text = GridView("Estimates", fills=True), label(role="muted")
+        side = scrolling(holding(column(self.table, self.text, None, spacing=6)))
+        side.setFixedWidth(372)
+        layout = row(spacing=8)
+        layout.addWidget(self.plot, 1)
+        layout.addWidget(side)
+        self.setLayout(layout)
+
+    def show_progress(self, found: Convergence) -> None:
+        span = FEWEST_SAMPLES, found.samples
+        series = [Series("Exact", span, [found.exact] * 2, tone="ink", width=1.2)]
+        reach = [found.exact]
+        for course in found.courses:
+            if course.readings:
+                samples, _, estimates, errors = np.array(course.readings).T
+                band = np.clip(estimates - 2 * errors, 0, 1), np.clip(estimates + 2 * errors, 0, 1)
+                series.append(
+                    Series(SAMPLERS[course.method], samples, estimates, *LOOKS[course.method], band)
+                )
+                reach += [estimates.min(), estimates.max()]
+        margin = 0.12 * (max(reach) - min(reach)) or 0.01
+        self.plot.draw(series, span, (max(0, min(reach) - margin), min(1, max(reach) + margin)))
+        section = found.section()
+        self.table.show_grid(section.grids[0])
+        self.table.fit_rows(len(SAMPLERS) + 1)
+        self.text.setText(section.text)

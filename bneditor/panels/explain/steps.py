@@ -1,0 +1,150 @@
+"""The Steps dock: enumeration, variable elimination and sampling, worked in view for one node."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from bneditor.beliefs import memory_budget
+from bneditor.overlays import Overlay, Pill
+from bneditor.panels.explain.base import ExplainPanel, Segments, padded
+from bneditor.panels.explain.grids import copy_button
+from bneditor.panels.explain.target import Target
+from bneditor.panels.explain.working import Working
+from bneditor.widgets.basics import button, column, label, row
+from bneditor.worker import Job
+from bneditor.workspace import Workspace
+from bnengine.errors import BnError
+from bnengine.explain.convergence import Convergence
+from bnengine.explain.eliminated import Elimination, elimination_steps
+from bnengine.explain.enumerated import enumeration_steps
+from bnengine.explain.question import Question
+from bnengine.explain.writing import Section
+
+if TYPE_CHECKING:
+    from bneditor.panels.explain.sampling import Sampling
+
+ENUMERATION, ELIMINATION, SAMPLING = range(3)
+
+
+class StepsPanel(ExplainPanel):
+    def __init__(self, workspace: Workspace) -> None:
+        self.target = Target(workspace)
+        super().__init__(workspace, self.target.changed)
+        self.order: tuple[int, ...] = ()  # the user's order of elimination
+        self.sections: Sequence[Section] = ()
+        self.sampling: Sampling | None = None
+        self._seed = 0
+        self._shown: object = None
+        self._moved: int | None = None
+        self.views = Segments(("Enumeration", "Elimination", "Sampling"), self.refresh_soon)
+        self.again = button("Run again", self._run_again, tip="With other random numbers")
+        self.copy = copy_button(workspace, lambda: self.sections)
+        self.message = label(role="muted")
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.working = Working()
+        self.working.shown.connect(self._mark)
+        self.working.reordered.connect(self._reorder)
+        self.body = self.pages = QStackedWidget()
+        self.pages.addWidget(self.message)
+        self.pages.addWidget(self.working)
+        self.target.picker.setFixedWidth(170)
+        self.target.states.setFixedWidth(100)
+        fields = row(
+            self.views, label("for", "muted", wrap=False), self.target.picker, self.target.states, None
+        )
+        fields.addLayout(row(self.again, self.copy))
+        self.setLayout(padded(column(fields, self.pages), 8, 8))
+
+    def forget(self) -> None:
+        super().forget()
+        self.order = ()
+
+    def refresh(self) -> None:
+        network, evidence = self.workspace.project.network, self.workspace.project.evidence
+        (node, state), view, order = self.target.read(), self.views.current, self.order
+        for widget in (self.target.states, self.again):
+            widget.setVisible(view == SAMPLING)
+        if not self.is_new(network, evidence, node, view, order, state, self._seed):
+            return
+        if node is None:
+            self._say("Select a node to see how its posterior is worked out.")
+            return
+        memory, subject = memory_budget(), (node.id, view)
+
+        def eliminate(job: Job) -> Elimination:
+            return elimination_steps(
+                Question(network, node.id, evidence), order, memory=memory, cancel=job.cancel
+            )
+
+        if view == ENUMERATION:
+            self.ask(
+                lambda _: enumeration_steps(Question(network, node.id, evidence)),
+                lambda found: self._show(subject, found),
+            )
+        elif view == ELIMINATION:
+            self.ask(eliminate, lambda found: self._show(subject, found.sections, found))
+        else:
+            from bneditor.panels.explain import sampling
+
+            self.target.states.setCurrentIndex(state or 0)
+            work, show = (
+                sampling.paced(network, node.id, state or 0, evidence, self._seed, memory),
+                self._show_samples,
+            )
+            self.ask(work, show, show)
+
+    def failed(self, error: BnError) -> None:
+        if self.order and self.views.current == ELIMINATION:
+            self.workspace.refuse(error)
+            self._reorder((), None)
+        else:
+            self._say(str(error))
+
+    def _say(self, text: str) -> None:
+        self.message.setText(text)
+        self._turn_to(self.message, ())
+        self.mark(None)
+
+    def _turn_to(self, page: QWidget, sections: Sequence[Section]) -> None:
+        self.sections = sections
+        self.copy.setEnabled(bool(sections))
+        self.pages.setCurrentWidget(page)
+
+    def _show(
+        self, subject: object, sections: Sequence[Section], elimination: Elimination | None = None
+    ) -> None:
+        moved = [
+            at
+            for at, each in enumerate(sections)
+            if self._moved is not None and each.summed_out == self._moved
+        ]
+        at = moved[0] if moved else self.working.current if subject == self._shown else 0
+        self._shown, self._moved = subject, None
+        self._turn_to(self.working, [*sections, *([elimination.costs] if elimination else [])])
+        self.working.show_steps(sections, at, elimination)
+
+    def _show_samples(self, found: Convergence) -> None:
+        from bneditor.panels.explain.sampling import Sampling
+
+        if self.sampling is None:
+            self.pages.addWidget(sampling := Sampling())
+            self.sampling = sampling
+        self._turn_to(self.sampling, [found.section()])
+        self.sampling.show_progress(found)
+        self.mark(None)
+
+    def _mark(self, section: Section) -> None:
+        network = self.workspace.project.network
+        pills = {} if section.summed_out is None else {section.summed_out: (Pill("summed out", "accent"),)}
+        dimmed = network.nodes.keys() - section.nodes - self.workspace.project.evidence.keys()
+        self.mark(Overlay(dict.fromkeys(section.nodes, "accent"), pills=pills, dimmed=dimmed))
+
+    def _reorder(self, order: tuple[int, ...], moved: int | None) -> None:
+        self.order, self._moved = order, moved
+        self.refresh_soon()
+
+    def _run_again(self) -> None:
+        self._seed += 1
+        self.refresh_soon()

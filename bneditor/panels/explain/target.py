@@ -1,0 +1,55 @@
+"""The choice of the node, and the state, that a panel explains."""
+
+from PySide6.QtCore import QObject, Signal
+
+from bneditor.panels.explain.picker import NodePicker
+from bneditor.widgets.basics import combo
+from bneditor.workspace import Workspace
+from bnengine.model import Node
+
+
+class Target(QObject):
+    """It follows the selection, and stays when that is emptied."""
+
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._id: int | None = None
+        self._selected: tuple[int, ...] = ()
+        self._state_id: int | None = None
+        self.picker = NodePicker(workspace, "Node to explain", "Choose a node")
+        self.picker.picked.connect(lambda ids: self.choose(ids[0]))
+        self.states = combo("State to explain")
+        self.states.activated.connect(self._choose_state)
+        workspace.selection.changed.connect(self.changed)
+        workspace.document.replaced.connect(self._forget)
+
+    def choose(self, node_id: int | None) -> None:
+        if node_id != self._id:
+            self._id, self._state_id = node_id, None
+        self._selected = self._workspace.selection.nodes
+        self.changed.emit()
+
+    def read(self) -> tuple[Node | None, int | None]:
+        """The node, and the index of the state if the user has chosen one. Brings the fields up to date."""
+        if (selected := self._workspace.selection.nodes) != self._selected:
+            self.choose(selected[-1] if selected else self._id)
+        node = None if self._id is None else self._workspace.project.network.nodes.get(self._id)
+        self.picker.show_ids([node.id] if node else [])
+        states = node.states if node else ()
+        labels = [state.label for state in states]
+        if labels != [self.states.itemText(at) for at in range(self.states.count())]:
+            self.states.clear()
+            self.states.addItems(labels)
+        self.states.setEnabled(bool(states))
+        self._state_ids = [state.id for state in states]
+        return node, self._state_ids.index(self._state_id) if self._state_id in self._state_ids else None
+
+    def _choose_state(self, at: int) -> None:
+        self._state_id = self._state_ids[at]
+        self.changed.emit()
+
+    def _forget(self) -> None:
+        self.choose(None)

@@ -1,0 +1,133 @@
+"""The Why dock: what each finding did to one belief, or which findings cannot hold together."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from bneditor.beliefs import memory_budget
+from bneditor.overlays import Overlay, Pill
+from bneditor.panels.explain import marks
+from bneditor.panels.explain.base import ExplainPanel, padded
+from bneditor.panels.explain.cards import Bar, Card, CardList, Link, Part, Text, Title
+from bneditor.panels.explain.target import Target
+from bneditor.widgets.basics import column, label, row
+from bneditor.worker import Job
+from bneditor.workspace import Workspace
+from bnengine.editing.findings import set_finding
+from bnengine.errors import BnError, ImpossibleEvidenceError
+from bnengine.explain.conflict import describe_conflict, minimal_conflict
+from bnengine.explain.why import MEANINGS, Change, Contribution, explain_change
+from bnengine.graph.paths import route_text
+from bnengine.model import Evidence, Network
+from bnengine.wording import counted
+
+MOST_STATES, MOST_ROUTES = 8, 2  # shown
+
+
+class WhyPanel(ExplainPanel):
+    def __init__(self, workspace: Workspace) -> None:
+        self.target = Target(workspace)
+        super().__init__(workspace, self.target.changed, workspace.beliefs.changed)
+        self.body = self.cards = CardList("Why the belief changed")
+        self.cards.lit.connect(self.light)
+        fields = row(label("Explain", "muted", wrap=False))
+        fields.addWidget(self.target.picker, 3)
+        fields.addWidget(self.target.states, 2)
+        self.setLayout(column(padded(fields), self.cards, spacing=10))
+
+    def refresh(self) -> None:
+        network, evidence = self.workspace.project.network, self.workspace.project.evidence
+        node, state = self.target.read()
+        beliefs = self.workspace.beliefs
+        impossible = (
+            node is None and beliefs.current and isinstance(beliefs.outcome.error, ImpossibleEvidenceError)
+        )
+        if not self.is_new(network, list(evidence.items()), node, state, impossible):
+            return
+        if not evidence or not (node or impossible):
+            wanted = "Select a node" if evidence else "Click a state to observe it, and select another node"
+            hint = Text(f"{wanted} to see what each finding does to it, and along which paths.", "muted")
+            self._show([Card([Title("Why did a belief change?"), hint])])
+            return
+        memory = memory_budget()
+
+        def work(job: Job) -> Change | list[int]:
+            try:
+                if node:
+                    return explain_change(
+                        network,
+                        node.id,
+                        evidence,
+                        state,
+                        memory=memory,
+                        cancel=job.cancel,
+                        progress=job.progress,
+                    )
+            except ImpossibleEvidenceError:
+                pass
+            return minimal_conflict(network, evidence, memory=memory, cancel=job.cancel)
+
+        def done(found: Change | list[int]) -> None:
+            if isinstance(found, Change):
+                self._show_change(network, found)
+            else:
+                self._show_conflict(network, evidence, found)
+
+        self.ask(work, done, label="Explaining" if len(evidence) > 20 else "")
+
+    def failed(self, error: BnError) -> None:
+        self._show([Card([Title("No explanation"), Text(str(error), "muted")])])
+
+    def _show(self, cards: Sequence[Card], overlay: Overlay | None = None) -> None:
+        self.cards.show_cards(cards)
+        self.mark(overlay)
+
+    def _show_change(self, network: Network, change: Change) -> None:
+        self.target.states.setCurrentIndex(change.state)
+        moves = abs(change.posterior - change.prior)
+        shown = sorted({change.state, *(-moves).argsort(kind="stable")[:MOST_STATES].tolist()})
+        head: list[Part] = [Title(change.headline), Text(MEANINGS[change.reasoning], "muted")]
+        head += [Bar(change.target.states[at].label, change.prior[at], change.posterior[at]) for at in shown]
+        if hidden := len(moves) - len(shown):
+            head.append(Text(f"{counted(hidden, 'other state')} moved less.", "muted"))
+        head += [Text(warning, "blocked") for warning in change.warnings[:3]]
+        findings = [self._finding_card(network, change, each) for each in change.contributions]
+        routes = [route for each in change.contributions for route in each.routes]
+        arrows = marks.spotlight(network, routes, "open").arrows
+        pills = {
+            each.node: (Pill("explains away", "accent"),)
+            for each in change.contributions
+            if each.explains_away
+        }
+        self._show([Card(head), *findings], Overlay({change.target.id: "accent"}, arrows, pills=pills))
+
+    @staticmethod
+    def _finding_card(network: Network, change: Change, each: Contribution) -> Card:
+        parts: list[Part] = [Title(each.finding, tag=each.tag), Text(each.text)]
+        if len(change.contributions) > 1:
+            if each.alone is not None:
+                parts.append(Bar("Alone", change.prior[change.state], each.alone))
+            if each.left_out is not None:
+                parts.append(Bar("Left out → in", each.left_out, change.posterior[change.state]))
+        parts += [Text(route_text(network, route), "open") for route in each.routes[:MOST_ROUTES]]
+        if len(each.routes) > MOST_ROUTES:
+            parts.append(Text(each.other_routes(MOST_ROUTES), "muted"))
+        lights = marks.spotlight(
+            network, each.routes, "open", also=[each.node, change.target.id, *each.explains_away]
+        )
+        return Card(parts, "accent_soft" if each.explains_away else "canvas", lights)
+
+    def _show_conflict(self, network: Network, evidence: Evidence, conflict: list[int]) -> None:
+        text = describe_conflict(network, evidence, conflict)
+        text += " Retract any one of them to end this conflict." * (len(conflict) > 1)
+        cards = [Card([Title("The evidence is impossible"), Text(text, "muted")])]
+        for key in conflict:
+            retract = Link("Retract", partial(self._retract, key))
+            finding = Title(evidence[key].describe(network.nodes[key]))
+            cards.append(
+                Card([finding, retract], "blocked_soft", Overlay(dimmed=network.nodes.keys() - {key}))
+            )
+        pills = dict.fromkeys(conflict, (Pill("in conflict", "blocked"),))
+        self._show(cards, Overlay(dict.fromkeys(conflict, "blocked"), pills=pills))
+
+    def _retract(self, node_id: int) -> None:
+        self.workspace.document.apply("Retract", lambda project: set_finding(project, node_id, None))

@@ -1,0 +1,93 @@
+"""The steps of an exact algorithm: a list of them, and the formula and tables of the current one."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QWidget
+
+from bneditor.panels.explain.base import scrolling
+from bneditor.panels.explain.grids import FormulaLabel, GridView, show_text
+from bneditor.panels.explain.ordering import Ordering
+from bneditor.widgets.basics import button, column, holding, label, row
+from bnengine.explain.eliminated import Elimination
+from bnengine.explain.writing import Section
+from bnengine.wording import counted
+
+MOST_GRIDS = 6
+
+
+class Working(QWidget):
+    shown = Signal(object)  # a Section
+    reordered = Signal(object, object)  # as `Ordering` gives them; no ids for the automatic order
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.sections: Sequence[Section] = ()
+        self.steps = Ordering("Steps")
+        self.steps.currentRowChanged.connect(self._show_step)
+        self.steps.reordered.connect(self.reordered)
+        self.back = button("Back", lambda: self.steps.setCurrentRow(self.current - 1))
+        self.next = button("Next", lambda: self.steps.setCurrentRow(self.current + 1))
+        self.automatic = button("Use the automatic order", lambda: self.reordered.emit((), None), "link")
+        self.cost = label(role="muted")
+        side = holding(
+            column(
+                self.steps,
+                row(self.back, self.next, None, self.steps.earlier, self.steps.later, spacing=4),
+                spacing=6,
+            )
+        )
+        side.setFixedWidth(222)
+
+        self.formula, self.text = FormulaLabel(), label(role="muted")
+        self.grids = [GridView(f"Table {at + 1}") for at in range(MOST_GRIDS)]
+        self._signs = [label(wrap=False, role="muted") for _ in self.grids]
+        tables = row(spacing=8)
+        for sign, grid in zip(self._signs, self.grids, strict=True):
+            grid.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+            grid.setMinimumHeight(96)
+            sign.setContentsMargins(0, 5, 8, 0)
+            tables.addWidget(sign, 0, Qt.AlignmentFlag.AlignTop)
+            tables.addWidget(grid)
+        tables.addStretch(1)
+        self._tables = scrolling(holding(tables))
+        self._tables.setMinimumHeight(110)
+        self._foot = holding(row(self.cost, self.automatic))
+        page = column(self.formula, self.text, spacing=4)
+        page.addWidget(self._tables, 1)
+        main = column(spacing=2)
+        main.addWidget(scrolling(holding(page)), 1)
+        main.addWidget(self._foot)
+        self.setLayout(row(side, main, spacing=14))
+
+    @property
+    def current(self) -> int:
+        return max(0, self.steps.currentRow())
+
+    def show_steps(self, sections: Sequence[Section], at: int, elimination: Elimination | None) -> None:
+        self.sections = sections
+        self.steps.show_rows([(section.title, section.summed_out) for section in sections], at)
+        for widget in (self._foot, self.steps.earlier, self.steps.later):
+            widget.setVisible(elimination is not None)
+        if elimination:
+            self.cost.setText(elimination.costs.text)
+            self.automatic.setVisible(elimination.reordered)
+        self._show_step()
+
+    def _show_step(self) -> None:
+        section = self.sections[self.current]
+        self.back.setEnabled(self.current > 0)
+        self.next.setEnabled(self.current < len(self.sections) - 1)
+        self.formula.show_formula(section.formula)
+        notes = [section.text, *(grid.note for grid in section.grids[:MOST_GRIDS])]
+        if (hidden := len(section.grids) - MOST_GRIDS) > 0:
+            notes.append(f"Not shown: {counted(hidden, 'more factor')}.")
+        show_text(self.text, " ".join(filter(None, notes)))
+        for at, (sign, view) in enumerate(zip(self._signs, self.grids, strict=True)):
+            sign.setText("×" if at > 1 else "=" if section.summed_out is None else "= Σ")
+            sign.setVisible(0 < at < len(section.grids))
+            view.setVisible(at < len(section.grids))
+            if at < len(section.grids):
+                view.show_grid(section.grids[at])
+                view.setFixedWidth(view.natural_width + 12)
+        self.shown.emit(section)

@@ -1,0 +1,134 @@
+"""The four textbook samplers, followed as they close in on an exact posterior."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from bnengine.cancel import NEVER, Cancel
+from bnengine.errors import MethodError
+from bnengine.explain.scope import solver_above
+from bnengine.explain.writing import Grid, Section
+from bnengine.inference.factors import SMALL_GATE, Factors
+from bnengine.inference.samplers import run
+from bnengine.inference.solver import DEFAULT_MEMORY
+from bnengine.model import Evidence, Network
+from bnengine.model.evidence import by_name, intervened
+from bnengine.wording import big_number, percent
+
+SAMPLERS = {
+    "direct": "Direct",
+    "rejection": "Rejection",
+    "likelihood-weighting": "Likelihood weighting",
+    "gibbs": "Gibbs",
+}
+FEWEST_SAMPLES, STOPS = 100, 46
+MOST_DRAWS = 250_000_000  # samples times variables, for each sampler
+
+
+class Reading(NamedTuple):
+    samples: int
+    effective: float
+    estimate: float
+    error: float  # one standard error
+
+
+@dataclass(frozen=True)
+class Course:
+    method: str
+    readings: tuple[Reading, ...] = ()  # none until a sample counts
+    drawn: int = 0
+    remark: str = ""  # why it does not run, or what it estimates instead
+
+
+@dataclass(frozen=True)
+class Convergence:
+    subject: str
+    exact: float
+    prior: float  # what direct sampling finds, as it takes no evidence but interventions
+    samples: int
+    courses: tuple[Course, ...]
+
+    @property
+    def wasted(self) -> float:
+        """The share of its samples that rejection has thrown away."""
+        course = next(each for each in self.courses if each.method == "rejection")
+        return 1 - course.readings[-1].effective / course.drawn if course.readings else 1.0
+
+    def section(self) -> Section:
+        rows = [("Exact", percent(self.exact), "", "")]
+        for course in self.courses:
+            cells = "none", "", ""
+            if course.readings:
+                last = course.readings[-1]
+                cells = percent(last.estimate), f"± {percent(2 * last.error)}", big_number(last.effective)
+            rows.append((SAMPLERS[course.method], *cells))
+        grid = Grid(("Method", "Estimate", "2 errors", "Worth"), tuple(rows), 3, totals=frozenset([0]))
+        drawn = max(course.drawn for course in self.courses if course.method == "rejection")
+        remarks = [f"Rejection wasted {percent(self.wasted)} of its {big_number(drawn)} samples."]
+        remarks += [course.remark for course in self.courses if course.remark]
+        return Section(f"Sampling {self.subject}", " ".join(remarks), grids=(grid,))
+
+
+def converge(
+    network: Network,
+    target: int,
+    state: int,
+    evidence: Evidence,
+    samples: int = 100_000,
+    seed: int = 0,
+    *,
+    memory: float = DEFAULT_MEMORY,
+    cancel: Cancel = NEVER,
+) -> Iterator[Convergence]:
+    """The picture so far, each time that all four have drawn some more."""
+    node, forced = network.nodes[target], {key: evidence[key] for key in intervened(evidence)}
+    factors = Factors.given(network, evidence, [target], SMALL_GATE)
+    if target in factors.known:
+        raise MethodError(f"The evidence fixes {node.label}. Choose another node, or retract it.")
+    if seed < 0 or not FEWEST_SAMPLES <= samples <= MOST_DRAWS // len(factors):
+        raise MethodError(
+            f"For this question, take from {FEWEST_SAMPLES} to {MOST_DRAWS // len(factors):,} samples, "
+            "and a seed of 0 or more."
+        )
+    solver = solver_above(network, [target, *evidence], memory)
+    exact, prior = (
+        float(
+            solver.query(by_name(network, given), [node.name], method="junction-tree", cancel=cancel).flat[
+                state
+            ]
+        )
+        for given in (evidence, forced)
+    )
+    stops = np.unique(np.geomspace(FEWEST_SAMPLES, samples, STOPS).round().astype(int)).tolist()
+    inputs = dict.fromkeys(SAMPLERS, factors) | {
+        "direct": Factors.given(network, forced, [target], SMALL_GATE)
+    }
+    running = {
+        method: run.estimates(inputs[method], method, stops, len(SAMPLERS) * seed + at, cancel)
+        for at, method in enumerate(SAMPLERS)
+    }
+    courses = {method: Course(method) for method in SAMPLERS}
+    if len(forced) < len(evidence):
+        courses["direct"] = Course(
+            "direct", remark=f"Direct sampling ignores evidence, so it finds the prior, {percent(prior)}."
+        )
+    for _ in stops:
+        for method in list(running):
+            course = courses[method]
+            try:
+                estimate = next(running[method])
+            except MethodError as error:
+                courses[method] = replace(course, remark=str(error))
+                del running[method]
+                continue
+            readings = course.readings
+            if estimate.effective_samples and estimate.samples > course.drawn:
+                result = run.as_result(inputs[method], [target], estimate, method)
+                assert result.errors is not None
+                value, spread = float(result.flat[state]), float(result.errors[state])
+                readings += (Reading(estimate.samples, estimate.effective_samples, value, spread),)
+            courses[method] = replace(course, readings=readings, drawn=estimate.samples)
+        subject = f"{node.label} = {node.states[state].label}"
+        yield Convergence(subject, exact, prior, samples, tuple(courses.values()))

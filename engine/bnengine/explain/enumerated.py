@@ -1,0 +1,57 @@
+"""Enumeration, written out: its terms, their sums and the normalisation."""
+
+import numpy as np
+
+from bnengine.errors import MethodError
+from bnengine.explain.question import Question
+from bnengine.explain.writing import Grid, Section, decimal
+from bnengine.inference import enumeration
+from bnengine.inference.potential import Potential
+from bnengine.wording import big_number, counted
+
+MOST_TERMS = 4096
+MOST_FACTORS = 24  # written out in each term
+
+
+def enumeration_steps(question: Question) -> list[Section]:
+    if question.terms > MOST_TERMS:
+        raise MethodError(
+            f"Enumeration takes {big_number(question.terms)} terms, and up to {MOST_TERMS:,} are shown. "
+            "Variable elimination needs far fewer."
+        )
+    factors, target = question.factors, question.variable
+    joint = enumeration.terms(factors)
+    hidden = [variable for variable in joint.variables if variable != target]
+    axes = [joint.variables.index(variable) for variable in (target, *hidden) if variable in joint.variables]
+
+    def written(potential: Potential) -> list[str]:
+        """One cell for each term, with the target slowest."""
+        logs = potential.spread_over(joint.variables)
+        cells = np.array([*map(decimal, logs.ravel().tolist())], object).reshape(logs.shape)
+        return list(np.broadcast_to(cells, joint.logs.shape).transpose(axes).flat)
+
+    values = [written(Potential.of(factors, variable)) for variable in range(min(len(factors), MOST_FACTORS))]
+    values += [["…"] * question.terms] * (len(factors) > MOST_FACTORS)
+    products = zip(map(" × ".join, zip(*values, strict=True)), written(joint), strict=True)
+    sums, names = joint.marginal(target), [question.states(variable) for variable in hidden]
+    rows: list[tuple[str, ...]] = []
+    totals = set()
+    for state, total in zip(question.states(target), sums.tolist(), strict=True):
+        for index in np.ndindex(*map(len, names)):
+            rows.append(
+                (state, *(states[at] for states, at in zip(names, index, strict=True)), *next(products))
+            )
+        if hidden:
+            totals.add(len(rows))
+            rows.append((state, *[""] * len(hidden), "sum", decimal(total)))
+    grid = Grid(
+        (*map(question.label, (target, *hidden)), "Factors", "Term"),
+        tuple(rows),
+        2,
+        note=f"Each term shows its first {MOST_FACTORS} factors." * (len(factors) > MOST_FACTORS),
+        totals=frozenset(totals),
+    )
+    return [
+        question.statement(f"Add {counted(question.terms, 'term')}", hidden, grid),
+        question.normalisation(sums),
+    ]

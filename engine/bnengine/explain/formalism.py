@@ -1,0 +1,169 @@
+"""What a network asserts: its factorisation, how many numbers that takes, and its independences."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from bnengine.cancel import NEVER, Cancel
+from bnengine.explain.scope import table_warnings
+from bnengine.explain.writing import Formula, Grid, Section, decimal, name, probability, sign
+from bnengine.graph.structure import loop_in
+from bnengine.inference.factors import SMALL_GATE, Factors
+from bnengine.inference.plan import make_plan
+from bnengine.model import Deterministic, Gate, Network, Node
+from bnengine.model.distributions import Floats
+from bnengine.wording import big_number, counted, listed
+
+FORMULA_FACTORS = 40  # a longer formula is cut short
+
+
+def labels(network: Network, ids: Iterable[int]) -> list[str]:
+    return [network.nodes[key].label for key in ids]
+
+
+def cut_short(parts: Sequence[Formula], between: str = " ") -> Formula:
+    """A product of no more factors than anyone would read."""
+    return sign(between).join([*parts[:FORMULA_FACTORS], *[sign("…")] * (len(parts) > FORMULA_FACTORS)])
+
+
+def factor_order(network: Network, effects_first: bool = False) -> list[int]:
+    """A topological order, by depth; or the deepest nodes first, as some textbooks write it."""
+    depth: dict[int, int] = {}
+    for key in network.order:
+        depth[key] = 1 + max((depth[parent] for parent in network.nodes[key].parents), default=0)
+    return sorted(network.nodes, key=depth.__getitem__, reverse=effects_first)
+
+
+def factorisation(network: Network, order: Sequence[int]) -> Section:
+    nodes = [network.nodes[key] for key in order[: FORMULA_FACTORS + 1]]
+    factors = [probability([node.label], labels(network, node.parents)) for node in nodes]
+    names = labels(network, order) if len(order) <= 8 else [*labels(network, order[:3]), "…"]
+    text = "The joint distribution is a product of one factor for each node, given its parents."
+    if len(order) > FORMULA_FACTORS:
+        text += f" The formula shows the first {FORMULA_FACTORS} of {len(order):,}."
+    return Section("Factorisation", text, probability(names) + " = " + cut_short(factors))
+
+
+def _row(node: Node, states: Mapping[int, int]) -> Floats:
+    """The node's distribution for its parents' states, without a gate's full table."""
+    above, distribution = tuple(states[parent] for parent in node.parents), node.distribution
+    row: Floats
+    if isinstance(distribution, Gate):
+        row = distribution.leak.probabilities
+        for cause, state in zip(distribution.causes, above, strict=True):
+            row = distribution.combine(row, cause.effects.probabilities[state])
+    else:
+        row = distribution.probabilities[above]
+    return row
+
+
+@dataclass(frozen=True)
+class Assignment:
+    states: Mapping[int, int]  # node id → state index
+    log_factors: Mapping[int, float]
+
+    @property
+    def log_probability(self) -> float:
+        return math.fsum(self.log_factors.values())
+
+
+def assignment(network: Network, chosen: Mapping[int, int]) -> Assignment:
+    """Nodes without a chosen state take their likeliest, given their parents'."""
+    states: dict[int, int] = {}
+    logs = {}
+    for key in network.order:
+        row = _row(network.nodes[key], states)
+        states[key] = chosen.get(key, int(row.argmax()))
+        logs[key] = math.log(row[states[key]]) if row[states[key]] else -math.inf
+    return Assignment(states, logs)
+
+
+def product(network: Network, full: Assignment, order: Sequence[int]) -> Section:
+    def held(key: int) -> str:
+        return f"{network.nodes[key].label} = {network.nodes[key].states[full.states[key]].label}"
+
+    values = [decimal(full.log_factors[key]) for key in order]
+    factors = [str(probability([held(key)], [*map(held, network.nodes[key].parents)])) for key in order]
+    formula = cut_short([*map(sign, values)], " × ") + f" = {decimal(full.log_probability)}"
+    grid = Grid(("Factor", "Value"), tuple(zip(factors, values, strict=True)))
+    return Section(
+        "One full assignment", " ".join(table_warnings(network, network.nodes)[:3]), formula, (grid,)
+    )
+
+
+def table_parameters(node: Node) -> int:
+    """The free numbers of the node's distribution as a full table."""
+    return math.prod(node.distribution.shape[:-1]) * (len(node.states) - 1)
+
+
+def numbers(network: Network, order: Sequence[int]) -> Section:
+    rows, saved = [], 0
+    for node in map(network.nodes.__getitem__, order):
+        distribution, full = node.distribution, table_parameters(node)
+        form = f"{counted(math.prod(distribution.shape[:-1]), 'row')} × {len(node.states) - 1}"
+        if isinstance(distribution, Gate | Deterministic):
+            kind = f"noisy-{distribution.kind}" if isinstance(distribution, Gate) else "deterministic"
+            form = f"{kind}: saves {big_number(full - distribution.parameters)} of {big_number(full)}"
+        rows.append((node.label, form, big_number(distribution.parameters)))
+        saved += full - distribution.parameters
+    title = f"{counted(network.parameters, 'number')}, where the full joint needs "
+    title += big_number(network.joint_parameters)
+    text = "A row of a table sums to one, so its last number is not counted."
+    if saved:
+        text += f" Gates and deterministic nodes save {big_number(saved)}."
+    rows.append(("In all", "", big_number(network.parameters)))
+    return Section(
+        title, text, grids=(Grid(("Node", "Form", "Numbers"), tuple(rows), totals=frozenset([len(order)])),)
+    )
+
+
+def shape(network: Network) -> Section:
+    if loop := loop_in(network):
+        text = f"Ignoring directions, {listed(labels(network, loop))} form a loop."
+        return Section("Not a polytree", text, nodes=frozenset(loop))
+    return Section(
+        "A polytree", "At most one path joins any two nodes, so inference takes one pass each way."
+    )
+
+
+def largest_clique(network: Network, cancel: Cancel = NEVER) -> Section:
+    """Of the best junction tree that a short search finds."""
+    factors = Factors(network, expand=SMALL_GATE)
+    if not (plan := make_plan(factors, quick=True, cancel=cancel)):
+        return Section(
+            "The largest clique is too large to count", "No junction tree of a workable size was found."
+        )
+    variables, entries = plan.largest_clique
+    members = list(dict.fromkeys(factors.owners[variable] for variable in variables))
+    return Section(
+        f"The largest clique has {counted(len(members), 'node')}",
+        f"{listed(labels(network, members), 12)}: {counted(round(entries), 'entry', 'entries')}. "
+        "The cost of exact inference grows with this.",
+        nodes=frozenset(members),
+    )
+
+
+@dataclass(frozen=True)
+class Independence:
+    node: int
+    others: tuple[int, ...]  # its non-descendants, but for its parents
+    given: tuple[int, ...]  # its parents
+
+    def sentence(self, network: Network) -> str:
+        others, given = (listed(labels(network, ids)) for ids in (self.others, self.given))
+        if not others:
+            return "asserts nothing: every other node is its parent or its descendant."
+        return f"is independent of {others}{given and f', given {given}'}."
+
+    def formula(self, network: Network) -> Formula:
+        def names(ids: Sequence[int]) -> Formula:
+            return sign(", ").join([*map(name, labels(network, ids[:12])), *[sign("…")] * (len(ids) > 12)])
+
+        statement = names([self.node]) + " ⊥ " + names(self.others)
+        return statement + " | " + names(self.given) if self.given else statement
+
+
+def local_independence(network: Network, key: int) -> Independence:
+    parents = network.nodes[key].parents
+    excluded = network.descendants([key]).union(parents)
+    return Independence(key, tuple(other for other in network.nodes if other not in excluded), parents)

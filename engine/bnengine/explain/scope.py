@@ -1,0 +1,19 @@
+"""The part of a network that one explanation needs."""
+
+from collections.abc import Iterable
+
+from bnengine.inference.solver import Solver
+from bnengine.model import Network
+from bnengine.model.problems import row_problems
+
+
+def solver_above(network: Network, ids: Iterable[int], memory: float) -> Solver:
+    """For any number of questions about these nodes alone. Nothing below them can change the answers."""
+    needed = network.ancestors(ids)
+    return Solver(Network(node for node in network if node.id in needed), memory=memory, quick=True)
+
+
+def table_warnings(network: Network, ids: Iterable[int]) -> tuple[str, ...]:
+    """About the placeholders and unfinished rows that answers about these nodes rest on."""
+    nodes = map(network.nodes.__getitem__, sorted(network.ancestors(ids)))
+    return tuple(problem.message for node in nodes for problem in row_problems(node))
