@@ -3,16 +3,19 @@
 import errno
 import os
 import stat
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from bnengine.errors import FileError
+from bnengine.errors import BnError, FileError
 
 
-def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
+def write_atomically(path: str | os.PathLike[str], data: bytes | Iterable[bytes]) -> None:
     """Follows symbolic links and keeps an existing file's permissions. Raises `FileError`."""
     try:
-        _replace(Path(os.path.realpath(path)), data)
+        _replace(Path(os.path.realpath(path)), [data] if isinstance(data, bytes) else data)
+    except BnError:
+        raise  # from the caller's iterable
     except (OSError, ValueError) as error:
         raise FileError(f"Cannot write {os.fspath(path)}: {reason(error)}.") from error
 
@@ -21,7 +24,7 @@ def reason(error: Exception) -> str:
     return str(getattr(error, "strerror", None) or error)
 
 
-def _replace(target: Path, data: bytes) -> None:
+def _replace(target: Path, pieces: Iterable[bytes]) -> None:
     old = target.stat() if target.exists() else None
     if old and not stat.S_ISREG(old.st_mode):
         raise OSError(errno.EINVAL, "It is not a regular file")
@@ -33,7 +36,7 @@ def _replace(target: Path, data: bytes) -> None:
             if old:
                 with suppress(OSError):  # some file systems have no permissions
                     temporary.chmod(stat.S_IMODE(old.st_mode))
-            file.write(data)
+            file.writelines(pieces)
             file.flush()
             os.fsync(file.fileno())
         temporary.replace(target)

@@ -13,7 +13,7 @@ from bnengine.formats.bnproj_checks import with_names
 from bnengine.formats.limits import ContentError
 from bnengine.formats.readers.bnproj import read
 from bnengine.formats.source import Source, decode_text
-from bnengine.model import Deterministic, Evidence, Gate, Layout, Network, Node, Project, Table
+from bnengine.model import Deterministic, Evidence, Gate, Network, Node, Project, Table
 
 _json = msgspec.json.Encoder().encode
 
@@ -33,7 +33,7 @@ def encode(project: Project) -> bytes:
 
 def _document(project: Project) -> Iterator[bytes]:
     network, layout = project.network, project.layout
-    nodes = [Raw(_object(_node(node, network, layout), 2)) for node in network]
+    nodes = [Raw(_object(_node(node, project), 2)) for node in network]
     notes = [schema.Note(note.text, _point(note.position), _finite(note.width)) for note in layout.notes]
     place = {node_id: index for index, node_id in enumerate(network.nodes)}
     groups = [
@@ -68,7 +68,8 @@ def _document(project: Project) -> Iterator[bytes]:
     yield b"\n"
 
 
-def _node(node: Node, network: Network, layout: Layout) -> dict[str, Any]:
+def _node(node: Node, project: Project) -> dict[str, Any]:
+    network, layout, cost = project.network, project.layout, project.costs.get(node.id, 0)
     position = layout.positions.get(node.id)
     fields: dict[str, Any] = {
         "name": node.name,
@@ -84,6 +85,7 @@ def _node(node: Node, network: Network, layout: Layout) -> dict[str, Any]:
         "position": None if position is None else _point(position),
         "colour": layout.colours.get(node.id) or None,
         "compact": node.id in layout.compact or None,
+        "cost": float(cost) if 0 < cost < math.inf else None,
     }
     given = node.distribution
     if isinstance(given, Gate):

@@ -54,6 +54,7 @@ class Node(Strict):
     position: tuple[float, float] | None = None
     colour: str = ""
     compact: bool = False
+    cost: Annotated[float, Meta(gt=0)] | None = None
     table: Raw = Raw()
     gate: Gate | None = None
     outcomes: list[str] | None = None

@@ -71,6 +71,7 @@ class Draft:
         self.evidence: dict[int, Finding] = {}
         self.scenarios: list[Scenario] = []
         self.checks: list[Check] = []
+        self.costs: dict[int, float] = {}
         self.notes: list[Note] = []
         self.groups: list[Group] = []
         self.needs_spreading = False
@@ -206,7 +207,7 @@ class Draft:
         except CycleError as error:
             raise self.error(str(error), drafts[error.cycle[0]].at) from None
         layout = self._layout(drafts, imported)
-        return Project(network, layout, self.evidence, tuple(self.scenarios), tuple(self.checks))
+        return Project(network, layout, self.evidence, tuple(self.scenarios), tuple(self.checks), self.costs)
 
     def _layout(self, drafts: list[DraftNode], imported: bool) -> Layout:
         positions = {node.id: node.position for node in drafts if node.position}

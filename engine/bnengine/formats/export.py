@@ -37,6 +37,7 @@ class Keeps(Flag):
     OBSERVATIONS = auto()
     SCENARIOS = auto()
     CHECKS = auto()
+    COSTS = auto()
 
     BASICS = NUMBERS | NAME | CAPTIONS | DESCRIPTIONS | POSITIONS
     PROPERTIES = STATE_CAPTIONS | SOURCES | QUANTITIES | COLOURS  # what `ExportNode.properties` adds
@@ -214,6 +215,7 @@ class Export:
         yield Keeps.OBSERVATIONS, "the current evidence", self.project.evidence
         yield Keeps.SCENARIOS, "scenarios", self.project.scenarios
         yield Keeps.CHECKS, "checks", self.project.checks
+        yield Keeps.COSTS, "the costs of observing", self.project.costs.keys() & network.nodes.keys()
 
     def _changes(self) -> Iterator[tuple[str, Sequence[str]]]:
         def having(kind: type) -> list[str]:

@@ -56,7 +56,7 @@ def _up_to_limit(file: io.FileIO | io.BufferedIOBase) -> bytes:
 def decode_text(data: bytes, encoding: str | None = None) -> str:
     """The caller's encoding wins, then one that an XML file declares."""
     declared = _DECLARED.match(data)
-    encoding = encoding or (declared[1].decode() if declared else _likely_encoding(data))
+    encoding = encoding or (declared[1].decode() if declared else likely_encoding(data))
     try:
         text = data.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
@@ -67,7 +67,7 @@ def decode_text(data: bytes, encoding: str | None = None) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def _likely_encoding(data: bytes) -> str:
+def likely_encoding(data: bytes) -> str:
     if data.isascii():  # nothing to guess, and the import costs more than the whole read
         return "utf_8"
     from charset_normalizer import from_bytes

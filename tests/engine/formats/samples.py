@@ -101,6 +101,7 @@ def everything():
             Monotone(1, (0, 1, 2), 3, (0, 1), falling=True),
             Independent(0, 4, (3,)),
         ),
+        {3: 2.5},
     )
 
 
@@ -115,7 +116,7 @@ def contents(project):
     """Plain values, which compare by equality."""
     network = project.network
     nodes = [{**vars(node), "distribution": numbers_of(node.distribution)} for node in network]
-    rest = project.evidence, project.scenarios, project.checks
+    rest = project.evidence, project.scenarios, project.checks, project.costs
     return network.name, network.description, nodes, vars(project.layout), *rest
 
 

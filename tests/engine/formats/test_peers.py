@@ -44,6 +44,12 @@ def test_we_read_pyagrums(tmp_path, extension):
     assert_close(load(path).network, "caption" if extension == ".uai" else "name")
 
 
+@pytest.mark.parametrize("extension", [".bifxml", ".net", ".xdsl"])
+def test_we_read_pyagrums_intervals(tmp_path, extension):
+    gum.saveBN(gum.fastBN("A[0,1.5,3]->B"), str(path := tmp_path / f"peer{extension}"))
+    assert load(path).network["A"].state_names == ("[0;1.5[", "[1.5;3]")
+
+
 def assert_close(network, name_field="name"):
     """Peers round what they write."""
     axes = [[getattr(node, name_field) for node in network].index(node.name) for node in PLAIN.network]

@@ -86,6 +86,7 @@ PARTS = {
     "the current evidence": observations,
     "scenarios": lambda project: [each.name for each in project.scenarios],
     "checks": lambda project: project.checks,
+    "costs": lambda project: project.costs,
     "Gates become": each_node(lambda node, _: isinstance(node.distribution, Gate)),
     "Deterministic nodes become": each_node(lambda node, _: hasattr(node.distribution, "outcomes")),
 }

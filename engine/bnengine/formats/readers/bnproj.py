@@ -86,6 +86,8 @@ def _add_node(draft: Draft, part: Raw) -> tuple[DraftNode, schema.Node]:
         node.state_captions = ["" if isinstance(each, str) else each.caption for each in entry.states]
     node.caption, node.description, node.source = entry.caption, entry.description, entry.source
     node.position, node.colour, node.compact = entry.position, entry.colour, entry.compact
+    if entry.cost:
+        draft.costs[node.id] = entry.cost
     node.intervals, node.values = list(map(to_float, entry.intervals)), list(map(to_float, entry.values))
     return node, entry
 

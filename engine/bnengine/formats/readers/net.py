@@ -11,6 +11,7 @@ from bnengine.formats.tokens import Scanner, Syntax, place, unquoted
 Attributes = dict[str, tuple[str, int]]  # each value's text and offset
 
 _SYNTAX = Syntax(r"%[^\n]*+", "%", "{}();=|,:")
+_BARE_STATES = re.compile(r' *(\([^"%=\n]*?\));')  # aGrUM leaves even "[0;1.5[" unquoted
 _UNSUPPORTED = {
     "continuous": "a continuous node",
     "decision": "a decision node",
@@ -90,7 +91,10 @@ class _Reader:
             if key in _SYNTAX.punctuation:
                 raise scanner.unexpected(key, "an attribute or '}'")
             scanner.expect("=")
-            attributes[key] = scanner.until(";"), scanner.at
+            if key == "states" and (bare := _BARE_STATES.match(scanner.text, scanner.end)):
+                attributes[key], scanner.end = (bare[1], scanner.end), bare.end()
+            else:
+                attributes[key] = scanner.until(";"), scanner.at
         return attributes
 
     def numbers(self, attribute: tuple[str, int]) -> list[float]:
