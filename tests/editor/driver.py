@@ -141,8 +141,7 @@ class Driver:
         (view,) = [
             each for each in self.window.docks.panel("table").findChildren(QTableView) if each.isVisible()
         ]
-        cells = (view.model().index(0, column) for column in range(view.model().columnCount()))
-        cell = next(each for each in cells if each.flags() & Qt.ItemFlag.ItemIsEditable)
+        cell = view.model().index(0, 0)
         QTest.mouseClick(view.viewport(), Button.LeftButton, Keys.NoModifier, view.visualRect(cell).center())
 
     def double_click(self, point):
@@ -154,10 +153,13 @@ class Driver:
         """A drag that is not yet released."""
         QTest.mousePress(self.viewport, button, keys, start)
         for point in ((start + end) / 2, end):
-            move = QMouseEvent(
-                QEvent.Type.MouseMove, point, self.viewport.mapToGlobal(point), Button.NoButton, button, keys
-            )
-            QApplication.sendEvent(self.viewport, move)
+            self.move(point, keys, button)
+
+    def move(self, point, keys=Keys.NoModifier, held=Button.NoButton):
+        screen = self.viewport.mapToGlobal(point)
+        QApplication.sendEvent(
+            self.viewport, QMouseEvent(QEvent.Type.MouseMove, point, screen, Button.NoButton, held, keys)
+        )
 
     def release(self, point, keys=Keys.NoModifier, button=Button.LeftButton):
         QTest.mouseRelease(self.viewport, button, keys, point)
@@ -192,9 +194,9 @@ class Driver:
         menu = QApplication.activePopupWidget()
         for text in texts:
             (action,) = [each for each in menu.actions() if each.text().split("\t")[0] == text]
+            submenu = action.menu()
             QTest.mouseClick(menu, Button.LeftButton, Keys.NoModifier, menu.actionGeometry(action).center())
-            if action.menu():
-                menu = action.menu()
+            if menu := submenu:
                 wait_until(menu.isVisible)
         self.activate()
 
@@ -211,6 +213,8 @@ class Driver:
                 boxes = dialog.findChildren(QPlainTextEdit)
                 said.append("\n".join([text_of(dialog), *(box.toPlainText() for box in boxes)]))
                 try:
+                    dialog.activateWindow()
+                    QApplication.processEvents()
                     _answer(dialog, answer)
                 finally:
                     if dialog.isVisible():

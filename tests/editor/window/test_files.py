@@ -5,8 +5,8 @@ import sys
 import threading
 
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QFileOpenEvent
+from PySide6.QtCore import QEvent, QEventLoop, QMimeData, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QFileOpenEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QComboBox
 
 import bnengine
@@ -118,7 +118,7 @@ def test_an_export_says_beforehand_what_is_lost(editor, tmp_path, answer):
     editor.run("Export network…")
     editor.settle()
     assert all(loss in said[1] for loss in bnengine.formats.losses(editor.project, path))
-    assert "gate" in said[1] and path.exists() == (answer == "Export")
+    assert "Gates" in said[1] and path.exists() == (answer == "Export")
 
 
 def test_recent_files_are_listed_newest_first(editor, saved, bif):
@@ -134,7 +134,7 @@ def test_a_dropped_file_opens(editor, saved):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(saved)])
     for kind in (QDragEnterEvent, QDropEvent):
-        event = kind(QPoint(300, 300), Qt.DropAction.CopyAction, data, Button.LeftButton, Keys.NoModifier)
+        event = kind(QPointF(300, 300), Qt.DropAction.CopyAction, data, Button.LeftButton, Keys.NoModifier)
         QApplication.sendEvent(editor.window.windowHandle(), event)
     wait_until(lambda: editor.document.path == saved)
 
@@ -170,7 +170,11 @@ def test_an_unexpected_exception_is_shown_and_logged_and_costs_no_work(burglar, 
     rename_alarm(burglar)
     monkeypatch.setattr(sys, "excepthook", faults.report)
     monkeypatch.setattr("bnengine.editing.findings.toggle", lambda *_: 1 / 0)
-    burglar.click(burglar.state("Siren", 0))
+    point, loop, left = burglar.state("Siren", 0), QEventLoop(), Button.LeftButton
+    for kind in (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonRelease):
+        QApplication.postEvent(burglar.viewport, QMouseEvent(kind, point, point, left, left, Keys.NoModifier))
+    QTimer.singleShot(20, loop.quit)
+    loop.exec()
     assert "ZeroDivisionError" in burglar.settle().notices()
     assert "toggle_finding" in faults.log_path().read_text("utf-8")
     assert "Siren" in bnengine.load(burglar.window.recovery.slot.project).network

@@ -1,0 +1,309 @@
+"""The window's speed, in a real X window: `python -m tests.benchmarks.bench_window [PART]...`.
+
+With no display, it starts Xvfb.
+"""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import count, pairwise
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QPoint, QPointF, Qt, QTimer
+from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtWidgets import QApplication, QGraphicsScene, QGraphicsView
+
+import bnengine
+from bneditor import app, storage, worker
+from bneditor.canvas.scene import rect_of
+from bneditor.window import Window
+from bnengine.editing import drawing, nodes
+from bnengine.inference.runtime import load_all
+from tests import builders
+from tests.benchmarks.harness import heading, isolated, milliseconds, ratio, row, seconds
+from tests.editor.driver import Button, Driver, Keys, pause
+from tests.shared import network_path
+
+SIZE = 1440, 880
+
+
+def run_until(condition):
+    """In a real event loop that sleeps between events, as the editor's does."""
+    while not condition():
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    QApplication.processEvents()
+
+
+def flush():
+    """A change reaches the scene in one turn of the event loop, and the screen in the next."""
+    for _ in range(3):
+        QApplication.processEvents()
+    QApplication.sync()
+
+
+def opened(source):
+    worker.favour_gui_thread(app.application())
+    load_all()
+    window = Window()
+    window.resize(*SIZE)
+    window.show()
+    editor = Driver(window)
+    editor.open(source) if isinstance(source, Path) else editor.load(source)
+    editor.scene.arrows.route(60)
+    pause(1)
+    return editor.settle()
+
+
+def findings_of(network, how_many=12):
+    case = builders.sampled_case(network, seed=1)
+    small = [node for node in network if len(node.states) <= 8]
+    return [(node.name, node.state_index(case[node.name])) for node in small[5 :: len(small) // how_many]]
+
+
+def our_clicks(name, zoom):
+    editor, times = opened(network_path(name)), []
+    for node, state in findings_of(editor.network):
+        editor.canvas.look_at(editor.card(node).pos(), zoom)
+        pause(0.1)
+        start = time.perf_counter()
+        editor.click(editor.state(node, state))
+        run_until(lambda: editor.workspace.beliefs.current)
+        flush()
+        times.append(time.perf_counter() - start)
+    assert len(editor.project.evidence) == len(times)
+    return statistics.median(times)
+
+
+def pyagrum_clicks(name, engine, threads):
+    from tests.benchmarks import peers
+
+    network = bnengine.load(network_path(name)).network
+    inference, times = peers.pyagrum_engine(peers.to_pyagrum(network), engine, threads), []
+    peers.read_all(inference, network.ids)
+    for node, state in findings_of(network)[:3]:
+        inference.addEvidence(node, state)
+        times.append(seconds(lambda: peers.read_all(inference, network.ids)))
+    return statistics.median(times)
+
+
+def clicks():
+    from tests.benchmarks.peers import ENGINES
+
+    heading(
+        "A click on munin, until repainted (ms)", "Zoom", "bneditor", "pyAgrum, inference alone", "Faster by"
+    )
+    peer = min(filter(None, (isolated(pyagrum_clicks, "munin", *each, timeout=25) for each in ENGINES)))
+    for zoom in (1.0, 0.5):
+        ours = isolated(our_clicks, "munin", zoom)
+        row(f"{zoom:.0%}", milliseconds(ours), milliseconds(peer), ratio(peer, ours))
+
+
+class Stock(QGraphicsView):
+    """The same boxes as plain rectangles, and a plain line for each arrow."""
+
+    def __init__(self, editor):
+        super().__init__()
+        scene = QGraphicsScene(editor.scene.sceneRect(), self)
+        scene.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
+        self.setScene(scene)
+        self.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        pen = QPen(QColor("grey"), 1.5)
+        arrows = editor.scene.arrows.items
+        self.lines = {
+            key: scene.addLine(*item.points[0], *item.points[-1], pen) for key, item in arrows.items()
+        }
+        boxes = editor.scene.boxes.boxes
+        self.rects = {key: scene.addRect(rect_of(box), pen, QColor("white")) for key, box in boxes.items()}
+        self.resize(editor.canvas.size())
+        self.setTransform(editor.canvas.transform())
+        self.show()
+        self.centerOn(editor.canvas.visible_area().center())
+
+    def pan(self, by):
+        for bar, step in ((self.horizontalScrollBar(), by.x()), (self.verticalScrollBar(), by.y())):
+            bar.setValue(bar.value() - step)
+
+    def drag(self, key, arrows, by):
+        offset = QPointF(by) / self.transform().m11()
+        self.rects[key].moveBy(offset.x(), offset.y())
+        for arrow in arrows:
+            line = self.lines[arrow].line()
+            line.setP1(line.p1() + offset) if arrow[0] == key else line.setP2(line.p2() + offset)
+            self.lines[arrow].setLine(line)
+
+
+def frame_time(step):
+    """`step` gets the pointer's next move, of 120 that go there and back."""
+    moves = [QPoint(5, 2)] * 60 + [QPoint(-5, -2)] * 60
+    return statistics.fmean(seconds(lambda move=move: (step(move), flush())) for move in moves)
+
+
+def frames_at(zoom):
+    editor, ours = opened(network_path("munin")), []
+    middle = editor.scene.content().center()
+    card = min(editor.scene.cards.values(), key=lambda each: (each.pos() - middle).manhattanLength())
+    editor.canvas.look_at(card.pos(), zoom) if zoom else editor.canvas.fit()
+    editor.select(card.node.name)
+    pause(0.5)
+    for button in (Button.MiddleButton, Button.LeftButton):
+        pointer = editor.at(card.x(), card.y() + card.body.top() + (16 if zoom else 40))
+        editor.hold(pointer, pointer + QPoint(6, 0), button=button)
+
+        def step(move, pointer=pointer, button=button):
+            pointer += move
+            editor.move(pointer, Keys.NoModifier, button)
+
+        ours.append(frame_time(step))
+        editor.release(pointer, button=button)
+    stock, arrows = Stock(editor), editor.scene.arrows.of([card.node.id])
+    editor.window.hide()
+    pause(0.3)
+    return ours, [frame_time(stock.pan), frame_time(lambda move: stock.drag(card.node.id, arrows, move))]
+
+
+def frames():
+    heading("A frame on munin (ms)", "Gesture", "Zoom", "bneditor", "Stock Qt items", "Ours to stock")
+    for zoom in (1.0, 0.5, 0.25, None):
+        for name, ours, stock in zip(("Pan", "Drag"), *isolated(frames_at, zoom), strict=True):
+            row(
+                name,
+                f"{zoom:.0%}" if zoom else "all in view",
+                milliseconds(ours),
+                milliseconds(stock),
+                ratio(ours, stock),
+            )
+
+
+def edit_times(source):
+    editor = opened(builders.polytree(source) if isinstance(source, int) else network_path(source))
+    node = next(
+        each for each in editor.network if len(each.parents) == 1 and not editor.network.children[each.id]
+    )
+    editor.canvas.look_at(editor.card(node.name).pos(), 1.0)
+    editor.select(node.name)
+    apply, serial, edits = editor.document.apply, count(), editor.canvas.edits
+    spot = editor.canvas.free_spot(editor.card(node.name).pos()).toTuple()
+    flipped = bnengine.Table(node.distribution.probabilities[::-1])
+    times = []
+    for edit in (
+        lambda: apply("Move", lambda project: drawing.shift(project, [node.id], (), (30, 10))),
+        lambda: apply("Rename", lambda project: nodes.relabel(project, node.id, f"Name {next(serial)}")),
+        lambda: apply("Numbers", lambda project: nodes.set_distribution(project, node.id, flipped)),
+        lambda: edits.add_node(spot, node.id),
+    ):
+        done, undone = [], []
+        for _ in range(5):
+            for step, into in ((edit, done), (editor.document.undo, undone)):
+                into.append(seconds(lambda step=step: (step(), flush())))
+                editor.settle()
+        times += [statistics.median(done), statistics.median(undone)]
+    return times
+
+
+def edits():
+    kinds = ("Move", "Undo", "Rename", "Undo", "Change a table", "Undo", "Add a child", "Undo")
+    heading("An edit, until repainted (ms)", "Network", *kinds)
+    for source in ("alarm", "munin", 10_000):
+        name = source if isinstance(source, str) else f"{source:,} nodes"
+        row(name, *map(milliseconds, isolated(edit_times, source)))
+
+
+def stalls_in(path):
+    """Start the editor on a file, wait for numbers, click, arrange. The longest gap between events in each."""
+
+    worker.favour_gui_thread(app.application())
+    editor, ticks, figures = Driver(app.first_window(path)), [], []
+    timer = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
+    flush()
+    timer.start()
+    beliefs = editor.workspace.beliefs
+
+    def watch(action, done, linger):
+        ticks[:] = [start := time.perf_counter()]
+        action()
+        run_until(done)
+        end = time.perf_counter()
+        run_until(lambda: time.perf_counter() > end + linger)
+        figures.extend([end - start, max(after - before for before, after in pairwise(ticks))])
+
+    watch(lambda: None, lambda: editor.network and beliefs.current, 3)
+    last = editor.network.nodes[editor.network.order[-1]]
+    likeliest = int(editor.card(last.name).posterior().argmax())
+    watch(lambda: editor.canvas.edits.toggle_finding(last.id, likeliest), lambda: beliefs.current, 0.5)
+    editor.run("Flip › Left to right")
+    editor.scene.arrows.route(60)
+    flush()
+    before = editor.project
+    watch(lambda: editor.run("Arrange"), lambda: editor.project is not before, 1)
+    return figures
+
+
+def stalls():
+    columns = [f"{what}{kind}" for what in ("Open", "Click", "Arrange") for kind in ("", ": longest hold")]
+    heading("Waiting, and the longest that the event loop is held (ms)", "Network", *columns)
+    with tempfile.TemporaryDirectory() as folder:
+        large = Path(folder) / "large.bif"
+        bnengine.save(bnengine.Project(builders.polytree(10_000)), large)
+        for name, path in {
+            "alarm": network_path("alarm"),
+            "munin": network_path("munin"),
+            "10,000 nodes": large,
+        }.items():
+            row(name, *map(milliseconds, isolated(stalls_in, path)))
+
+
+def cold():
+    columns = [f"{what}{kind}" for what in ("Open", "Click", "Arrange") for kind in ("", ": longest hold")]
+    heading("The same with no compiled kernels, as on the very first start (ms)", "Network", *columns)
+    for name in ("alarm", "munin"):
+        with tempfile.TemporaryDirectory() as os.environ["NUMBA_CACHE_DIR"]:
+            row(name, *map(milliseconds, isolated(stalls_in, network_path(name), timeout=120)))
+    del os.environ["NUMBA_CACHE_DIR"]
+
+
+LEAVE_WHEN_PAINTED = """
+import os
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QMainWindow
+def paintEvent(self, event):
+    QTimer.singleShot(0, lambda: os._exit(0))
+"""
+EMPTY = f"""{LEAVE_WHEN_PAINTED}
+from PySide6.QtWidgets import QApplication
+application, window = QApplication(), type("Empty", (QMainWindow,), {{"paintEvent": paintEvent}})()
+window.resize{SIZE}
+window.show()
+application.exec()
+"""
+OURS = f"""{LEAVE_WHEN_PAINTED}
+QMainWindow.paintEvent = paintEvent
+from bneditor.cli import main
+main()
+"""
+
+
+def start():
+    heading("Start, until the window is painted (ms)", "bneditor", "An empty PySide6 window", "Ours to empty")
+    times = {OURS: [], EMPTY: []}
+    for _ in range(11):
+        for code, taken in times.items():
+            taken.append(seconds(lambda code=code: subprocess.run([sys.executable, "-c", code], check=True)))
+    ours, empty = map(statistics.median, times.values())
+    row(milliseconds(ours), milliseconds(empty), ratio(ours, empty))
+
+
+PARTS = {part.__name__: part for part in (clicks, frames, edits, stalls, cold, start)}
+
+if __name__ == "__main__":
+    if not os.environ.get("DISPLAY"):
+        command = ["xvfb-run", "-a", "-s", "-screen 0 1600x1000x24", sys.executable, "-m", __spec__.name]
+        os.execvp(command[0], command + sys.argv[1:])
+    with tempfile.TemporaryDirectory() as os.environ[storage.HOME_VARIABLE]:
+        for name in sys.argv[1:] or PARTS:
+            PARTS[name]()

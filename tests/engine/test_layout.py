@@ -1,0 +1,94 @@
+from dataclasses import replace
+from itertools import combinations, pairwise
+
+import numpy as np
+import pytest
+
+from bnengine import Project, load
+from bnengine.editing import drawing
+from bnengine.graph import layout, routing
+from bnengine.graph.boxes import Boxes, box_around, crosses, grown
+from bnengine.model import Layout
+from tests import builders
+from tests.shared import needs_shared, network_path
+
+
+def sizes_of(network):
+    return {key: (200.0, 36.0 + 21 * min(8, len(network.nodes[key].states))) for key in network.order}
+
+
+def boxed(positions, sizes):
+    cards = Boxes()
+    for key, point in positions.items():
+        cards.put(key, box_around(point, sizes[key]))
+    return cards
+
+
+def assert_apart(cards):
+    assert all(cards.within(box) == [key] for key, box in cards.boxes.items())
+
+
+def check_layout(network):
+    sizes = sizes_of(network)
+    at = layout.arrange(sizes, network.arrows)
+    assert_apart(boxed(at, sizes))
+    # An effect lies below its cause, or in a later column.
+    assert all(
+        at[child][1] > at[parent][1] or at[child][0] > at[parent][0] for parent, child in network.arrows
+    )
+    width, height = layout.extent(at, sizes)
+    assert 1 / 3 <= width / height <= 3
+    return at
+
+
+SHAPES = {
+    "chain": lambda: builders.chain(300),
+    "grid": lambda: builders.grid(12),
+    "two layers": lambda: builders.diagnostic(20, 120, 2),
+    "no arrows": lambda: builders.with_random_tables([[]] * 90),
+    "too large for Graphviz": lambda: builders.polytree(2500),
+    "deep and wide": lambda: builders.banded(2000, 40, 4),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_generated_networks_fit_a_screen_without_overlap(shape):
+    check_layout(SHAPES[shape]())
+
+
+@needs_shared
+@pytest.mark.parametrize("name", ["alarm", "hepar2", "diabetes", "link", "munin"])
+def test_public_networks_fit_a_screen_without_overlap(name):
+    check_layout(load(network_path(name)).network)
+
+
+@pytest.mark.parametrize("spacing", [0.01, 70, 900])
+def test_imported_positions_keep_their_order_and_get_room(spacing):
+    network, rng = builders.grid(5), np.random.default_rng(0)
+    given = {key: tuple(((key % 5, key // 5) + rng.uniform(-0.1, 0.1, 2)) * spacing) for key in network.nodes}
+    sizes = sizes_of(network)
+    at = drawing.make_room(Project(network, Layout(given, imported=True)), sizes).layout.positions
+    assert_apart(boxed(at, sizes))
+    for one, other in combinations(network.nodes, 2):
+        assert one % 5 == other % 5 or (at[one][0] < at[other][0]) == (one % 5 < other % 5)
+        assert one // 5 == other // 5 or at[one][1] < at[other][1]
+
+
+def test_cards_on_one_spot_and_cards_with_none_are_parted():
+    project = Project(builders.chain(6))
+    project = replace(project, layout=Layout(dict.fromkeys(range(4), (5.0, 5.0)), imported=True))
+    sizes = sizes_of(project.network)
+    cards = boxed(drawing.make_room(project, sizes).layout.positions, sizes)
+    assert len(cards.boxes) == 6
+    assert_apart(cards)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_arrows_run_from_edge_to_edge_and_under_no_card(seed):
+    network = builders.banded(60, 25, 8, seed)
+    cards = boxed(check_layout(network), sizes_of(network))
+    for arrow in network.arrows:
+        points = routing.route(cards, *arrow)
+        for key, point in zip(arrow, (points[0], points[-1]), strict=True):
+            assert key in cards.within(grown((*point, *point), routing.EDGE_GAP + 0.1))
+        assert not any(crosses(*leg, box) for leg in pairwise(points) for box in cards.boxes.values())
