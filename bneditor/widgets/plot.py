@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtCore import QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -45,6 +45,11 @@ def _pen(series: Series, index: int) -> QPen:
 
 class _Axis(pg.AxisItem):  # type: ignore[misc]
     percent = False
+
+    def boundingRect(self) -> QRectF:
+        """Labels that reach past it are dropped, as those at the ends of a range would be."""
+        area: QRectF = super().boundingRect()
+        return area.adjusted(-30, -10, 30, 10)
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.logMode:
@@ -154,7 +159,7 @@ class Plot(QWidget):
         x, y = self._placed(series.x), np.asarray(series.y, float)
         if series.band and len(x) > 1:
             low, high = (pg.PlotCurveItem(x, np.asarray(edge, float)) for edge in series.band)
-            band = pg.FillBetweenItem(low, high, brush=colour(pen.color().name(), 0.14))
+            band = pg.FillBetweenItem(low, high, brush=colour(pen.color().name(), 0.11))
             band.setZValue(-1)
             self._view.addItem(band)
         if series.style != "points":

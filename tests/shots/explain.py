@@ -1,5 +1,8 @@
 """The pictures of docs/tutorial.md and docs/explain.md."""
 
+from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
+
 from tests.editor.driver import click_button
 
 
@@ -9,6 +12,7 @@ def _burglar(editor, key, *observed):
     editor.settle().run("Fit in view")
     for name in observed:
         editor.click(editor.state(name, 0))
+    QTest.mouseMove(editor.viewport, QPoint(4, 4))
     return panel
 
 

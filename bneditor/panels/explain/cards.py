@@ -67,6 +67,7 @@ class Bar(NamedTuple):
 class Link(NamedTuple):
     text: str
     run: Callable[[], object]
+    lead: Text | None = None  # on its left, in the same line
 
 
 Part = Text | Title | Bar | Link
@@ -80,14 +81,22 @@ class Card:
 
     @property
     def text(self) -> str:
-        return "\n".join(
-            f"{part.text} {part.numbers if isinstance(part, Bar) else getattr(part, 'tag', '')}".strip()
-            for part in self.parts
-        )
+        return "\n".join(map(_spoken, self.parts))
 
     @property
     def links(self) -> list[Link]:
         return [part for part in self.parts if isinstance(part, Link)]
+
+
+def _spoken(part: Part) -> str:
+    if isinstance(part, Link):
+        return f"{part.lead.text} {part.text}" if part.lead else part.text
+    after = part.numbers if isinstance(part, Bar) else part.tag if isinstance(part, Title) else ""
+    return f"{part.text} {after}".rstrip()
+
+
+def _height(text: str, width: int, bold: bool = False) -> int:
+    return QFontMetrics(font(13, bold)).boundingRect(QRect(0, 0, width, 0), WRAPPED, text).height()
 
 
 def _tag_width(title: Title) -> int:
@@ -102,15 +111,20 @@ def _placed(card: Card, area: QRect) -> Iterator[tuple[Part, QRect]]:
     pad = PAD if card.fill else 0
     left, width, top = area.left() + pad, area.width() - 2 * pad, area.top() + max(0, pad - 2)
     for part in card.parts:
-        if isinstance(part, Bar):
-            size = QSize(width, BAR_ROW)
-        else:
-            bold = isinstance(part, Title) or (isinstance(part, Text) and part.bold)
-            room = width - _indent(part) - _tag_width(part) if isinstance(part, Title) else width
-            bounds = QFontMetrics(font(13, bold)).boundingRect(QRect(0, 0, room, 0), WRAPPED, part.text)
-            size = QSize(bounds.width() + 1 if isinstance(part, Link) else width, bounds.height())
-        yield part, QRect(QPoint(left, top), size)
-        top += size.height() + (1 if isinstance(part, Bar) else GAP)
+        place = QRect(left, top, width, BAR_ROW)
+        if isinstance(part, Title):
+            place.setHeight(_height(part.text, width - _indent(part) - _tag_width(part), True))
+        elif isinstance(part, Text):
+            place.setHeight(_height(part.text, width, part.bold))
+        elif isinstance(part, Link):
+            place.setSize(QFontMetrics(font()).size(0, part.text) + QSize(1, 0))
+            if part.lead:
+                place.moveRight(left + width - 1)
+                yield part, place
+                part, room = part.lead, width - place.width() - 12
+                place = QRect(left, top, room, _height(part.text, room, part.bold))
+        yield part, place
+        top += place.height() + (1 if isinstance(part, Bar) else GAP)
 
 
 def _write(
@@ -132,18 +146,18 @@ def _paint_title(painter: QPainter, title: Title, area: QRect) -> None:
         painter.drawLine(QLineF(area.left(), middle, area.left() + 31, middle))
     _write(painter, area.adjusted(_indent(title), 0, -_tag_width(title), 0), title.text, title.tone, True)
     if title.tag:
-        glyphs.chip(painter, title.tag, area.right() + 1, middle, theme.line, theme.ink, 11)
+        glyphs.chip(painter, title.tag, area.right() + 1, middle, theme.surface, theme.muted, 11)
 
 
 def _paint_bar(painter: QPainter, bar: Bar, area: QRect) -> None:
     theme, middle = themes.current, Qt.AlignmentFlag.AlignVCenter
-    name_width, numbers_width = round(0.3 * area.width()), 128
+    name_width, numbers_width = min(112, round(0.3 * area.width())), 128
     name = QFontMetrics(font()).elidedText(bar.text, Qt.TextElideMode.ElideRight, name_width - 6)
     _write(painter, area, name, "muted", flags=middle | Qt.TextFlag.TextSingleLine)
     _write(painter, area, bar.numbers, "ink", flags=middle | Qt.AlignmentFlag.AlignRight)
     track = QRectF(area.left() + name_width, area.top() + 5, area.width() - name_width - numbers_width, 9)
     if track.width() > 20:
-        glyphs.bar(painter, track, 1, colour(theme.line))
+        glyphs.bar(painter, track, 1, colour(theme.muted, 0.2))
         glyphs.bar(painter, track, bar.after, colour(theme.accent))
         x = track.left() + track.width() * bar.before
         painter.setPen(QPen(colour(theme.ink), 1.2))

@@ -8,10 +8,11 @@ from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QCheckBox, QStackedWidget
 
 from bneditor.overlays import Arrow, Overlay, Pill, Tone
-from bneditor.panels.explain.base import ExplainPanel, Segments, padded, scrolling
+from bneditor.panels.background import BackgroundPanel
 from bneditor.panels.explain.cards import Card, CardList, Text, Title
 from bneditor.panels.explain.grids import FormulaLabel, GridView, copy_button
 from bneditor.widgets.basics import add_item, column, holding, label, popup_menu, row
+from bneditor.widgets.parts import Segments, padded, scrolling
 from bneditor.worker import Job
 from bneditor.workspace import Workspace
 from bnengine.errors import BnError
@@ -30,7 +31,7 @@ class Page:
     cards: list[Card]
 
 
-class FormalismPanel(ExplainPanel):
+class FormalismPanel(BackgroundPanel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, workspace.selection.changed)
         self.chosen: dict[int, int] = {}  # node id → state id, for the full assignment

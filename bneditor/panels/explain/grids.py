@@ -7,13 +7,13 @@ from PySide6.QtGui import QFontMetrics, QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QLabel, QMenu, QPushButton, QTableView
 
 from bneditor.panels.explain.cards import Index
-from bneditor.theme import colour, font, themes
+from bneditor.theme import font
 from bneditor.widgets.basics import add_item, tooltip
 from bneditor.workspace import Workspace
 from bnengine.explain.writing import Formula, Grid, Section, to_latex, to_markdown
 
 Role = Qt.ItemDataRole
-ROW, CELL_PADDING, WIDEST_NAME = 24, 20, 260
+ROW, CELL_PADDING, WIDEST_NAME = 22, 14, 260
 NOWHERE = QModelIndex()
 
 
@@ -47,9 +47,6 @@ _READERS: dict[int, Callable[[_Model, int, int], object]] = {
     Role.ToolTipRole: lambda model, row, at: tooltip(model.grid.rows[row][at]),
     Role.TextAlignmentRole: lambda model, _, at: model._alignment(at),
     Role.FontRole: lambda model, row, _: font(13, True) if row in model.grid.totals else None,
-    Role.BackgroundRole: lambda model, row, _: (
-        colour(themes.current.accent_soft) if row in model.grid.totals else None
-    ),
 }
 
 
@@ -67,10 +64,13 @@ class GridView(QTableView):
         self.setModel(self._model)
         self.setAccessibleName(name)
         self.setMouseTracking(True)
-        self.setStyleSheet("QTableView::item { padding: 0 5px; border: none; }")
+        self.setStyleSheet(
+            "QTableView::item { padding: 0 3px; border: none; } QHeaderView::section { padding: 3px 6px; }"
+        )
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(ROW)
         self.verticalHeader().setDefaultSectionSize(ROW)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setSectionsClickable(False)

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import QTimer
 
 from bneditor.overlays import Overlay, Pill, Tone
+from bneditor.panels.background import BackgroundPanel
 from bneditor.panels.explain import marks
-from bneditor.panels.explain.base import ExplainPanel, padded
 from bneditor.panels.explain.cards import Card, CardList, Link, Part, Text, Title
-from bneditor.panels.explain.picker import NodePicker
 from bneditor.widgets.basics import button, column, label, row
+from bneditor.widgets.parts import padded
+from bneditor.widgets.picker import NodePicker
 from bneditor.worker import Job
 from bneditor.workspace import Workspace
 from bnengine.errors import BnError
@@ -37,7 +38,7 @@ def _without(ids: Sequence[int], others: Collection[int]) -> list[int]:
     return [key for key in ids if key not in others]
 
 
-class PathsPanel(ExplainPanel):
+class PathsPanel(BackgroundPanel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, workspace.selection.changed)
         self.xs: tuple[int, ...] = ()
@@ -150,9 +151,9 @@ class PathsPanel(ExplainPanel):
         return marks.joined(*ends, supposed)
 
     def _what_if_cards(self) -> list[Card]:
-        back = Link("Back to the evidence", lambda: self.suppose(self.workspace.project.evidence))
-        text = Text("What if: the paths use another set of observed nodes. The numbers do not.")
-        return [Card([text, back], "evidence_soft")] if self.supposed else []
+        text = Text("What-if: for the paths only.")
+        back = Link("Back to the evidence", lambda: self.suppose(self.workspace.project.evidence), text)
+        return [Card([back], "evidence_soft")] if self.supposed else []
 
     def _show_one(self, network: Network, evidence: Evidence, ids: tuple[int, ...]) -> None:
         def named(keys: Collection[int]) -> str:
@@ -181,20 +182,24 @@ class PathsPanel(ExplainPanel):
         others = [key for key in network.nodes if key not in ids and key not in trails.fixed]
         apart, linked = ([key for key in others if (key in connected) == want] for want in (False, True))
         given = f"given {named(evidence)}" if evidence else "with no evidence"
-        title = f"{named(ids)} {'is' if len(ids) == 1 else 'are'} independent of "
-        title += counted(len(apart), "node") if apart else "no other node"
+        title = (
+            f"{named(ids)} {'is' if len(ids) == 1 else 'are'} independent of {counted(len(apart), 'node')}"
+        )
+        if not apart:
+            title = f"{named(ids)} may depend on every {'unobserved' if evidence else 'other'} node"
         if trails.fixed.issuperset(ids):
             title, given = f"The evidence fixes {named(ids)}", "so nothing else can tell you more."
         shade = Overlay(dimmed=apart, pills=self._own_pills())
-        head: list[Part] = [Title(title), Text(given, "muted")]
-        head += [Link("Shade them on the canvas", lambda: self.pick(ids, ()))] * (bool(apart) and not shading)
+        condition: Part = Text(given, "muted")
+        if apart and not shading:
+            condition = Link("Shade them", lambda: self.pick(ids, ()), Text(given, "muted"))
         lists = [
             Card([Title(heading), Text(named(keys))], "canvas", Overlay(dict.fromkeys(keys, "accent")))
             for heading, keys in (("Independent of", apart), ("May depend on", linked))
             if keys
         ]
         more = Text("Shift-click a second node to see the paths between the two.", "muted")
-        self.cards.show_cards([*self._what_if_cards(), Card(head), *lists, Card([more])])
+        self.cards.show_cards([*self._what_if_cards(), Card([Title(title), condition]), *lists, Card([more])])
         self._show(shade if shading else Overlay(pills=self._own_pills()))
 
     def _show_pair(self, answer: Answer) -> None:
@@ -203,7 +208,7 @@ class PathsPanel(ExplainPanel):
         if report.undecided_arrows:
             count = counted(len(report.undecided_arrows), "arrow")
             head.append(Text(f"{count} in grey: too tangled to tell whether on an open path.", "muted"))
-        paths = [self._path_card(answer.network, path, own) for path in report.paths]
+        paths = [self._path_card(answer, path, own) for path in report.paths]
         advice = self._advice(answer)
         cards = [*paths, *advice] if len(paths) <= 2 else [*advice, *paths]
         if report.truncated:
@@ -224,11 +229,12 @@ class PathsPanel(ExplainPanel):
         )
 
     @staticmethod
-    def _path_card(network: Network, path: Path, own: dict[int, tuple[Pill, ...]]) -> Card:
+    def _path_card(answer: Answer, path: Path, own: dict[int, tuple[Pill, ...]]) -> Card:
+        network = answer.network
         tone: Tone = "open" if path.open else "blocked"
         pills = marks.joined(own, {key: (marks.pill(mark),) for key, mark in path.marks.items()})
         parts = Title(tone.title(), tone), Text(route_text(network, path.nodes)), Text(path.reason, "muted")
-        lights = marks.spotlight(network, [path.nodes], tone, pills)
+        lights = marks.spotlight(network, [path.nodes], tone, pills, also=answer.evidence)
         return Card(parts, "open_soft" if path.open else "blocked_soft", lights)
 
     def _advice(self, answer: Answer) -> list[Card]:
@@ -237,15 +243,15 @@ class PathsPanel(ExplainPanel):
         turned = None
         if answer.turning_point:
             key, sentence = answer.turning_point
-            turned = tried = observed ^ {key}
-            cards.append(Card([Link(sentence, lambda: self.suppose(tried))], lights=self._ringed([key])))
+            turned = observed ^ {key}
+            cards.append(self._suggestion(sentence, turned, [key]))
         if separator is None or separator in (observed, turned):
             return [*cards, Card([Text(text, "muted")])]
-        return [*cards, Card([Link(text, lambda: self.suppose(separator))], lights=self._ringed(separator))]
+        return [*cards, self._suggestion(text, separator, separator)]
 
-    @staticmethod
-    def _ringed(ids: Collection[int]) -> Overlay:
-        return Overlay(nodes=dict.fromkeys(ids, "evidence"))
+    def _suggestion(self, text: str, observed: Collection[int], ringed: Collection[int]) -> Card:
+        link = Link("Try it", lambda: self.suppose(observed), Text(text, "muted"))
+        return Card([link], lights=Overlay(dict.fromkeys(ringed, "evidence")))
 
     def _list_more(self) -> None:
         self._limit *= 4

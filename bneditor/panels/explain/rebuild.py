@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QStackedWidget
 
 from bneditor.beliefs import memory_budget
+from bneditor.panels.background import BackgroundPanel
 from bneditor.panels.explain import sketch
-from bneditor.panels.explain.base import ExplainPanel, Segments, padded
 from bneditor.panels.explain.grids import GridView, show_text
 from bneditor.panels.explain.ordering import Ordering
 from bneditor.widgets.basics import button, column, holding, label, row
+from bneditor.widgets.parts import Segments, padded
 from bneditor.worker import Job
 from bneditor.workspace import Workspace
 from bnengine.errors import BnError, TableTooLargeError
@@ -19,7 +20,7 @@ from bnengine.explain.writing import Grid
 from bnengine.wording import counted
 
 
-class RebuildPanel(ExplainPanel):
+class RebuildPanel(BackgroundPanel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.order: tuple[int, ...] = ()
@@ -64,7 +65,7 @@ class RebuildPanel(ExplainPanel):
         order = tuple(
             dict.fromkeys(key for key in (*self.order, *factor_order(network)) if key in network.nodes)
         )
-        if not self.is_new(network, order, project.layout):
+        if not self.is_new(network, order, len(network) <= sketch.MOST_NODES and project.layout):
             return
         rows = [(network.nodes[key].label, key) for key in order]
         if order != self.nodes.ids or set(rows) != self._rows:
@@ -101,12 +102,16 @@ class RebuildPanel(ExplainPanel):
         self.pages.show()
         if drawn:
             labels, arrows = {node.id: node.label for node in network}, found.arrows
+            joined = set(map(frozenset, network.arrows))
+            extra = {arrow for arrow in arrows if frozenset(arrow) not in joined}
+            if extra and not obstacle:
+                self.remark.setText(f"{self.remark.text()} Bold arrows are extra.")
             for view, name, each, numbers in (
                 (self.before, "As it is", network.arrows, network.parameters),
                 (self.after, "In this order", arrows, found.parameters),
             ):
                 title = f"{name}: {counted(len(each), 'arrow')}, {counted(numbers, 'number')}"
-                view.show_network(title, labels, positions, each, set(each).difference(network.arrows))
+                view.show_network(title, labels, positions, each, extra)
         self._turn()
 
     def _turn(self) -> None:

@@ -6,9 +6,9 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from bneditor.panels.explain.base import scrolling
 from bneditor.panels.explain.grids import GridView
 from bneditor.widgets.basics import column, holding, label, row
+from bneditor.widgets.parts import scrolling
 from bneditor.widgets.plot import Plot, Series, Style
 from bneditor.worker import Job
 from bnengine.explain.convergence import FEWEST_SAMPLES, SAMPLERS, Convergence, converge
@@ -43,7 +43,7 @@ class Sampling(QWidget):
         self.plot = Plot("Samples", log_x=True, percent="y")
         self.table, self.text = GridView("Estimates", fills=True), label(role="muted")
         side = scrolling(holding(column(self.table, self.text, None, spacing=6)))
-        side.setFixedWidth(372)
+        side.setFixedWidth(400)
         layout = row(spacing=8)
         layout.addWidget(self.plot, 1)
         layout.addWidget(side)

@@ -8,16 +8,17 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from bneditor.beliefs import memory_budget
 from bneditor.overlays import Overlay, Pill
-from bneditor.panels.explain.base import ExplainPanel, Segments, padded
+from bneditor.panels.background import BackgroundPanel
 from bneditor.panels.explain.grids import copy_button
 from bneditor.panels.explain.target import Target
 from bneditor.panels.explain.working import Working
 from bneditor.widgets.basics import button, column, label, row
+from bneditor.widgets.parts import Segments, padded, scrolling
 from bneditor.worker import Job
 from bneditor.workspace import Workspace
 from bnengine.errors import BnError
 from bnengine.explain.convergence import Convergence
-from bnengine.explain.eliminated import Elimination, elimination_steps
+from bnengine.explain.eliminated import CostlyOrderError, Elimination, elimination_steps
 from bnengine.explain.enumerated import enumeration_steps
 from bnengine.explain.question import Question
 from bnengine.explain.writing import Section
@@ -28,13 +29,14 @@ if TYPE_CHECKING:
 ENUMERATION, ELIMINATION, SAMPLING = range(3)
 
 
-class StepsPanel(ExplainPanel):
+class StepsPanel(BackgroundPanel):
     def __init__(self, workspace: Workspace) -> None:
         self.target = Target(workspace)
         super().__init__(workspace, self.target.changed)
         self.order: tuple[int, ...] = ()  # the user's order of elimination
         self.sections: Sequence[Section] = ()
         self.sampling: Sampling | None = None
+        self._ordered_for: int | None = None
         self._seed = 0
         self._shown: object = None
         self._moved: int | None = None
@@ -47,7 +49,8 @@ class StepsPanel(ExplainPanel):
         self.working.shown.connect(self._mark)
         self.working.reordered.connect(self._reorder)
         self.body = self.pages = QStackedWidget()
-        self.pages.addWidget(self.message)
+        self._message_page = scrolling(self.message)
+        self.pages.addWidget(self._message_page)
         self.pages.addWidget(self.working)
         self.target.picker.setFixedWidth(170)
         self.target.states.setFixedWidth(100)
@@ -59,11 +62,14 @@ class StepsPanel(ExplainPanel):
 
     def forget(self) -> None:
         super().forget()
-        self.order = ()
+        self.order, self._shown = (), None
 
     def refresh(self) -> None:
         network, evidence = self.workspace.project.network, self.workspace.project.evidence
-        (node, state), view, order = self.target.read(), self.views.current, self.order
+        (node, state), view = self.target.read(), self.views.current
+        if (target := node.id if node else None) != self._ordered_for:
+            self.order, self._ordered_for = (), target
+        order = self.order
         for widget in (self.target.states, self.again):
             widget.setVisible(view == SAMPLING)
         if not self.is_new(network, evidence, node, view, order, state, self._seed):
@@ -96,7 +102,7 @@ class StepsPanel(ExplainPanel):
             self.ask(work, show, show)
 
     def failed(self, error: BnError) -> None:
-        if self.order and self.views.current == ELIMINATION:
+        if isinstance(error, CostlyOrderError):
             self.workspace.refuse(error)
             self._reorder((), None)
         else:
@@ -104,7 +110,7 @@ class StepsPanel(ExplainPanel):
 
     def _say(self, text: str) -> None:
         self.message.setText(text)
-        self._turn_to(self.message, ())
+        self._turn_to(self._message_page, ())
         self.mark(None)
 
     def _turn_to(self, page: QWidget, sections: Sequence[Section]) -> None:

@@ -2,8 +2,8 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from bneditor.panels.explain.picker import NodePicker
 from bneditor.widgets.basics import combo
+from bneditor.widgets.picker import NodePicker
 from bneditor.workspace import Workspace
 from bnengine.model import Node
 

@@ -1,15 +1,17 @@
 """The Why dock: what each finding did to one belief, or which findings cannot hold together."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 
 from bneditor.beliefs import memory_budget
 from bneditor.overlays import Overlay, Pill
+from bneditor.panels.background import BackgroundPanel
 from bneditor.panels.explain import marks
-from bneditor.panels.explain.base import ExplainPanel, padded
 from bneditor.panels.explain.cards import Bar, Card, CardList, Link, Part, Text, Title
 from bneditor.panels.explain.target import Target
 from bneditor.widgets.basics import column, label, row
+from bneditor.widgets.parts import padded
 from bneditor.worker import Job
 from bneditor.workspace import Workspace
 from bnengine.editing.findings import set_finding
@@ -23,7 +25,7 @@ from bnengine.wording import counted
 MOST_STATES, MOST_ROUTES = 8, 2  # shown
 
 
-class WhyPanel(ExplainPanel):
+class WhyPanel(BackgroundPanel):
     def __init__(self, workspace: Workspace) -> None:
         self.target = Target(workspace)
         super().__init__(workspace, self.target.changed, workspace.beliefs.changed)
@@ -103,11 +105,16 @@ class WhyPanel(ExplainPanel):
     @staticmethod
     def _finding_card(network: Network, change: Change, each: Contribution) -> Card:
         parts: list[Part] = [Title(each.finding, tag=each.tag), Text(each.text)]
-        if len(change.contributions) > 1:
+        idle = (
+            not each.routes
+            and each.alone is not None
+            and math.isclose(each.alone, change.prior[change.state])
+        )
+        if len(change.contributions) > 1 and not idle:
             if each.alone is not None:
                 parts.append(Bar("Alone", change.prior[change.state], each.alone))
             if each.left_out is not None:
-                parts.append(Bar("Left out → in", each.left_out, change.posterior[change.state]))
+                parts.append(Bar("Without → with", each.left_out, change.posterior[change.state]))
         parts += [Text(route_text(network, route), "open") for route in each.routes[:MOST_ROUTES]]
         if len(each.routes) > MOST_ROUTES:
             parts.append(Text(each.other_routes(MOST_ROUTES), "muted"))
@@ -121,11 +128,9 @@ class WhyPanel(ExplainPanel):
         text += " Retract any one of them to end this conflict." * (len(conflict) > 1)
         cards = [Card([Title("The evidence is impossible"), Text(text, "muted")])]
         for key in conflict:
-            retract = Link("Retract", partial(self._retract, key))
-            finding = Title(evidence[key].describe(network.nodes[key]))
-            cards.append(
-                Card([finding, retract], "blocked_soft", Overlay(dimmed=network.nodes.keys() - {key}))
-            )
+            finding = Text(evidence[key].describe(network.nodes[key]), bold=True)
+            retract = Link("Retract", partial(self._retract, key), finding)
+            cards.append(Card([retract], "blocked_soft", Overlay(dimmed=network.nodes.keys() - {key})))
         pills = dict.fromkeys(conflict, (Pill("in conflict", "blocked"),))
         self._show(cards, Overlay(dict.fromkeys(conflict, "blocked"), pills=pills))
 

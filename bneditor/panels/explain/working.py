@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from bneditor.panels.explain.base import scrolling
 from bneditor.panels.explain.grids import FormulaLabel, GridView, show_text
 from bneditor.panels.explain.ordering import Ordering
 from bneditor.widgets.basics import button, column, holding, label, row
+from bneditor.widgets.parts import scrolling
 from bnengine.explain.eliminated import Elimination
 from bnengine.explain.writing import Section
 from bnengine.wording import counted
 
 MOST_GRIDS = 6
+SIDE_WIDTH = 200
 
 
 class Working(QWidget):
@@ -28,36 +30,30 @@ class Working(QWidget):
         self.steps.reordered.connect(self.reordered)
         self.back = button("Back", lambda: self.steps.setCurrentRow(self.current - 1))
         self.next = button("Next", lambda: self.steps.setCurrentRow(self.current + 1))
-        self.automatic = button("Use the automatic order", lambda: self.reordered.emit((), None), "link")
-        self.cost = label(role="muted")
-        side = holding(
-            column(
-                self.steps,
-                row(self.back, self.next, None, self.steps.earlier, self.steps.later, spacing=4),
-                spacing=6,
-            )
-        )
-        side.setFixedWidth(222)
+        self.automatic = button("Use it", lambda: self.reordered.emit((), None), "link")
+        self.cost = label(role="muted", wrap=False)
+        self.cost.setMinimumWidth(40)
+        buttons = row(self.back, self.next, None, self.steps.earlier, self.steps.later, spacing=3)
+        side = holding(column(self.steps, buttons, spacing=6))
+        side.setFixedWidth(SIDE_WIDTH)
 
         self.formula, self.text = FormulaLabel(), label(role="muted")
         self.grids = [GridView(f"Table {at + 1}") for at in range(MOST_GRIDS)]
         self._signs = [label(wrap=False, role="muted") for _ in self.grids]
-        tables = row(spacing=8)
+        tables = row(spacing=0)
         for sign, grid in zip(self._signs, self.grids, strict=True):
             grid.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-            grid.setMinimumHeight(96)
-            sign.setContentsMargins(0, 5, 8, 0)
+            grid.setMinimumHeight(48)
+            grid.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
+            sign.setContentsMargins(0, 3, 8, 0)
             tables.addWidget(sign, 0, Qt.AlignmentFlag.AlignTop)
             tables.addWidget(grid)
         tables.addStretch(1)
-        self._tables = scrolling(holding(tables))
-        self._tables.setMinimumHeight(110)
-        self._foot = holding(row(self.cost, self.automatic))
-        page = column(self.formula, self.text, spacing=4)
-        page.addWidget(self._tables, 1)
-        main = column(spacing=2)
-        main.addWidget(scrolling(holding(page)), 1)
-        main.addWidget(self._foot)
+        self._words = column(self.formula, self.text, spacing=4)
+        self._head = scrolling(holding(self._words))
+        self._foot = holding(row(self.cost, self.automatic, None))
+        main = column(self._head, scrolling(holding(tables)), self._foot, spacing=4)
+        main.setStretch(1, 1)
         self.setLayout(row(side, main, spacing=14))
 
     @property
@@ -90,4 +86,13 @@ class Working(QWidget):
             if at < len(section.grids):
                 view.show_grid(section.grids[at])
                 view.setFixedWidth(view.natural_width + 12)
+        self._fit_head()
         self.shown.emit(section)
+
+    def _fit_head(self) -> None:
+        """A long formula scrolls, and leaves half of the room to the tables."""
+        wanted = self._words.heightForWidth(self.width() - SIDE_WIDTH - 26)
+        self._head.setFixedHeight(max(20, min(wanted, self.height() // 2 - 20)))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_head()

@@ -64,7 +64,7 @@ class Convergence:
                 last = course.readings[-1]
                 cells = percent(last.estimate), f"± {percent(2 * last.error)}", big_number(last.effective)
             rows.append((SAMPLERS[course.method], *cells))
-        grid = Grid(("Method", "Estimate", "2 errors", "Worth"), tuple(rows), 3, totals=frozenset([0]))
+        grid = Grid(("Method", "Estimate", "95% band", "Effective"), tuple(rows), 3, totals=frozenset([0]))
         drawn = max(course.drawn for course in self.courses if course.method == "rejection")
         remarks = [f"Rejection wasted {percent(self.wasted)} of its {big_number(drawn)} samples."]
         remarks += [course.remark for course in self.courses if course.remark]

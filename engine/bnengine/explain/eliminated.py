@@ -1,7 +1,7 @@
 """Variable elimination, written out one factor at a time, with what an order costs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, product
 from typing import NamedTuple
 
@@ -20,12 +20,16 @@ MOST_ROWS = 64  # shown of one factor
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
+class CostlyOrderError(MethodError):
+    """The order asked for does not fit in memory."""
+
+
 class Cost(NamedTuple):
     entries: int  # in all the products
     largest: int
 
     def __str__(self) -> str:
-        return f"{counted(self.entries, 'entry', 'entries')}, at most {big_number(self.largest)} in one step"
+        return f"{counted(self.entries, 'entry', 'entries')} (largest step {big_number(self.largest)})"
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,9 @@ def elimination_steps(
             cancel.check()
             sections.append(writer.step(step, made))
     except MethodError as error:
-        raise MethodError(f"{error} The automatic order takes {_cost(automatic)}.") from None
+        if steps == automatic:
+            raise
+        raise CostlyOrderError(f"{error} The automatic order takes {_cost(automatic)}.") from None
     sections.append(question.normalisation(made.logs.reshape(-1)))
     return Elimination(tuple(sections), _cost(steps), _cost(automatic), steps != automatic)
 
@@ -97,7 +103,8 @@ class _Writer:
             )
             for variable, grid in enumerate(self._grids)
         )
-        return self._question.statement("Start", hidden, Grid(("Factor", "From", "Depends on"), rows, 0))
+        start = self._question.statement("Start", hidden, Grid(("Factor", "From", "Depends on"), rows, 0))
+        return replace(start, text=f"α makes the answer sum to one. {start.text}".strip())
 
     def step(self, step: Step, made: Potential) -> Section:
         """The new factor comes first among the grids, and then those that it was made from."""

@@ -1,5 +1,7 @@
 """Enumeration, written out: its terms, their sums and the normalisation."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from bnengine.errors import MethodError
@@ -7,7 +9,7 @@ from bnengine.explain.question import Question
 from bnengine.explain.writing import Grid, Section, decimal
 from bnengine.inference import enumeration
 from bnengine.inference.potential import Potential
-from bnengine.wording import big_number, counted
+from bnengine.wording import big_number, counted, listed
 
 MOST_TERMS = 4096
 MOST_FACTORS = 24  # written out in each term
@@ -51,7 +53,12 @@ def enumeration_steps(question: Question) -> list[Section]:
         note=f"Each term shows its first {MOST_FACTORS} factors." * (len(factors) > MOST_FACTORS),
         totals=frozenset(totals),
     )
-    return [
+    first, last = (
         question.statement(f"Add {counted(question.terms, 'term')}", hidden, grid),
         question.normalisation(sums),
+    )
+    added, shares = (listed([row[at] for row in last.grids[0].rows[:-1]]) for at in (1, 2))
+    return [
+        replace(first, text=f"The sums are {added}, which α scales to {shares}. {first.text}".strip()),
+        last,
     ]

@@ -81,7 +81,7 @@ class Question:
         if any(("sign", " L(") in factor.pieces for factor in factors):
             notes.append("L is the weight that a finding gives each state.")
         formula = self.asked + " = α " + summed(over) + cut_short(factors)
-        text = " ".join(["α makes the answer sum to one.", *notes, *self.warnings])
+        text = " ".join([*notes, *self.warnings])
         return Section(title, text, formula, (grid,) if grid else (), self.nodes(range(len(self.factors))))
 
     def normalisation(self, logs: Floats) -> Section:

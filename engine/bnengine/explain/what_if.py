@@ -79,6 +79,6 @@ def separator_advice(
     if separator is None:
         return None, "No set separates them, because an arrow joins them."
     if not separator:
-        return separator, "The empty set separates them: with nothing observed, they are independent."
+        return separator, "The empty set separates them: nothing need be observed."
     labels = [node.label for node in network if node.id in separator]
     return separator, f"A minimal separating set is {{{listed(labels, 12)}}}."

@@ -1,14 +1,13 @@
-"""What the panels of this subject share."""
+"""The base of a panel whose content takes time to compute."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from PySide6.QtCore import Qt, QTimer, SignalInstance
-from PySide6.QtWidgets import QButtonGroup, QLayout, QScrollArea, QWidget
+from PySide6.QtCore import QTimer, SignalInstance
+from PySide6.QtWidgets import QWidget
 
 from bneditor.overlays import Overlay
 from bneditor.panels.panel import Panel
-from bneditor.widgets.basics import button, row
 from bneditor.worker import Job
 from bneditor.workspace import Workspace
 from bnengine.errors import BnError
@@ -17,36 +16,7 @@ T = TypeVar("T")
 STALE_AFTER_MS = 150
 
 
-def padded(layout: QLayout, top: int = 10, bottom: int = 0) -> QLayout:
-    layout.setContentsMargins(14, top, 14, bottom)
-    return layout
-
-
-def scrolling(widget: QWidget) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    area.setWidget(widget)
-    return area
-
-
-class Segments(QWidget):
-    """A row of buttons, of which one is down."""
-
-    def __init__(self, names: Iterable[str], chosen: Callable[[], object]) -> None:
-        super().__init__()
-        self.group = QButtonGroup(self)
-        for at, name in enumerate(names):
-            self.group.addButton(made := button(name, chosen), at)
-            made.setCheckable(True)
-            made.setChecked(at == 0)
-        self.setLayout(row(*self.group.buttons(), spacing=4))
-
-    @property
-    def current(self) -> int:
-        return self.group.checkedId()
-
-
-class ExplainPanel(Panel):
+class BackgroundPanel(Panel):
     """Works in the background, and again only when what it asks has changed."""
 
     body: QWidget  # fades while what it shows is out of date
