@@ -1,0 +1,120 @@
+"""`bneditor learn`."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+
+from bneditor.cli import case_options, options
+from bneditor.cli.case_options import split
+from bneditor.cli.output import print_json, print_lines, print_table, warn
+from bneditor.cli.progress import progress_line
+from bnengine import Network, Project
+from bnengine.formats import losses
+from bnengine.learning import NOT_CAUSAL, Constraints, SearchOptions, Survey, Variable, learn
+from bnengine.learning.matching import column_index, weight_column
+from bnengine.learning.structure import METHODS, SCORES
+from bnengine.learning.variables import BINNINGS, DEFAULT_BINS, typed_cuts
+from bnengine.wording import counted
+
+
+def configure(parser: ArgumentParser) -> None:
+    case_options.add_cases(parser, matched=False)
+    case_options.add_out(parser, "the new network; its extension chooses the format")
+    add = parser.add_argument
+    add("--method", choices=METHODS, default="tabu", help="hill climbing, or tree-augmented naive Bayes")
+    add("-t", "--target", metavar="VAR", help="the class, for --method tan")
+    add("--score", choices=SCORES, default="bic", help="what hill climbing raises (default bic)")
+    add(
+        "--sample-size",
+        type=float,
+        default=SearchOptions.sample_size,
+        metavar="N",
+        help="for BDeu (default 1)",
+    )
+    add(
+        "--max-parents", type=int, default=SearchOptions.most_parents, metavar="N", help="default %(default)d"
+    )
+    options.add_repeated(parser, "--require", metavar="'A->B'", help="an arrow that must be there")
+    options.add_repeated(parser, "--forbid", metavar="'A->B'", help="an arrow that must not")
+    options.add_repeated(
+        parser, "--tier", metavar="A,B", help="the next tier; no arrow runs to an earlier one"
+    )
+    add(
+        "--bins",
+        type=int,
+        default=DEFAULT_BINS,
+        metavar="N",
+        help="for columns of numbers (default %(default)d)",
+    )
+    add("--binning", choices=BINNINGS, default=BINNINGS[0], help="bins of equal cases (default) or widths")
+    options.add_repeated(parser, "--cuts", metavar="COLUMN=X:Y", help="the edges between a column's bins")
+    options.add_repeated(parser, "--states", metavar="COLUMN", help="use it, with a state for each value")
+    case_options.add_prior(parser)
+    case_options.add_seed(parser)
+    options.add_json(parser)
+
+
+def run(arguments: Namespace) -> None:
+    out = arguments.out
+    case_options.check_is_new(out, arguments.cases)
+    losses(Project(), out)  # refuses an unknown extension before the work, not after
+    with progress_line("Reading") as progress:
+        table = case_options.open_cases(arguments).table(progress=progress)
+    survey = Survey(table, weight_column(table, arguments.weight), arguments.missing)
+    variables, cases = survey.build(_variables(survey, arguments))
+    with progress_line("Searching") as progress:
+        learned = learn(variables, cases, _options(variables, arguments), progress=progress)
+    network = learned.network
+    warnings = [*cases.warnings, *learned.fit.warnings, *case_options.save_learned(Project(network), out)]
+    parents = {node.name: [network.nodes[parent].name for parent in node.parents] for node in network}
+    if arguments.json:
+        print_json(
+            {
+                "states": {node.name: node.state_names for node in network},
+                "arrows": [[parent, child] for child, above in parents.items() for parent in above],
+                "score": learned.score,
+                "note": NOT_CAUSAL,
+                "warnings": warnings,
+            }
+        )
+        return
+    rows = [[node.name, ", ".join(parents[node.name]), " | ".join(node.state_names)] for node in network]
+    print_table([["Node", "Parents", "States"], *rows], "<<<")
+    size = f"{counted(len(network), 'node')} and {counted(len(network.arrows), 'arrow')}"
+    print_lines(["", f"Wrote {size} to {out}. {SCORES[arguments.score]} {learned.score:,.1f}.", NOT_CAUSAL])
+    warn(warnings)
+
+
+def _variables(survey: Survey, arguments: Namespace) -> list[Variable]:
+    table = survey.table
+    chosen: dict[int, tuple[float, ...] | None] = {
+        column_index(table, name): None for name in arguments.states
+    }
+    for text in arguments.cuts:
+        name, cuts = split(text, "=", "COLUMN=X:Y", left=table.columns)
+        chosen[column_index(table, name)] = typed_cuts(cuts)
+    ignored = {column_index(table, name) for name in arguments.ignore}
+    return [
+        replace(each, cuts=chosen[each.column], used=True) if each.column in chosen else each
+        for each in survey.suggest(arguments.bins, arguments.binning)
+        if each.column not in ignored
+    ]
+
+
+def _options(variables: Network, arguments: Namespace) -> SearchOptions:
+    required, forbidden = (
+        [split(text, "->", "'A->B'", variables, variables) for text in texts]
+        for texts in (arguments.require, arguments.forbid)
+    )
+    tiers = [
+        [text] if text in variables else list(map(str.strip, text.split(","))) for text in arguments.tier
+    ]
+    return SearchOptions(
+        method=arguments.method,
+        score=arguments.score,
+        sample_size=arguments.sample_size,
+        target=arguments.target,
+        most_parents=arguments.max_parents,
+        constraints=Constraints(required, forbidden, tiers),
+        prior=arguments.prior,
+        seed=arguments.seed,
+    )

@@ -1,0 +1,34 @@
+"""`bneditor sample`."""
+
+from argparse import ArgumentParser, Namespace
+
+from bneditor.cli import case_options, options
+from bneditor.cli.output import print_json, print_lines, warn
+from bneditor.cli.progress import progress_line
+from bnengine import read
+from bnengine.learning import sample_file
+from bnengine.model.problems import row_problems
+from bnengine.wording import counted
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_file(parser)
+    parser.add_argument("-n", "--count", type=int, default=1000, metavar="N", help="cases (default 1000)")
+    parser.add_argument("--missing", type=float, default=0.0, metavar="SHARE", help="of values, such as 0.1")
+    case_options.add_seed(parser)
+    case_options.add_out(parser, "a .csv or .xlsx file")
+    options.add_json(parser)
+
+
+def run(arguments: Namespace) -> None:
+    loaded = read(arguments.file, encoding=arguments.encoding)
+    network, count, out = loaded.project.network, arguments.count, arguments.out
+    case_options.check_is_new(out, arguments.file)
+    with progress_line("Sampling") as progress:
+        sample_file(network, count, out, seed=arguments.seed, missing=arguments.missing, progress=progress)
+    warnings = [*loaded.warnings, *(problem.message for node in network for problem in row_problems(node))]
+    if arguments.json:
+        print_json({"rows": count, "warnings": warnings})
+    else:
+        print_lines([f"Wrote {counted(count, 'case')} to {out}."])
+        warn(warnings)

@@ -1,0 +1,102 @@
+"""`bneditor validate`."""
+
+import math
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from bneditor.cli import case_options, options
+from bneditor.cli.output import print_json, print_lines, print_table, warn
+from bneditor.cli.progress import progress_line
+from bnengine import read
+from bnengine.learning import Scores, Validation, validate
+from bnengine.sheets import write_sheets
+from bnengine.wording import counted, percent
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_file(parser)
+    case_options.add_cases(parser)
+    parser.add_argument("-t", "--target", required=True, metavar="VAR", help="the node to predict")
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--folds", type=int, default=5, metavar="K", help="learn on all folds but one, in turn (default 5)")
+    add(
+        "--holdout",
+        type=float,
+        metavar="SHARE",
+        help="learn on the rest, and test on this share, such as 0.2",
+    )
+    add("--as-is", action="store_true", help="test the present numbers, learning nothing")
+    case_options.add_fitting(parser)
+    parser.add_argument("-o", "--out", type=Path, metavar="OUT", help="scores and curves, as .csv or .xlsx")
+    options.add_json(parser)
+
+
+def run(arguments: Namespace) -> None:
+    loaded = read(arguments.file, encoding=arguments.encoding)
+    network = loaded.project.network
+    if arguments.out:
+        case_options.check_is_new(arguments.out, arguments.file, arguments.cases)
+    cases = case_options.all_cases(arguments, network)
+    with progress_line("Validating") as progress:
+        found = validate(
+            network,
+            cases,
+            arguments.target,
+            folds=None if arguments.as_is else arguments.folds,
+            holdout=arguments.holdout,
+            options=case_options.fit_options(arguments, fresh=True),
+            seed=arguments.seed,
+            progress=progress,
+        )
+    if arguments.out:
+        write_sheets(arguments.out, found.sheets())
+    warnings = [*loaded.warnings, *cases.warnings, *found.warnings]
+    if arguments.json:
+        print_json(_as_json(found) | {"warnings": warnings})
+    else:
+        _print_for_people(found)
+        warn(warnings)
+
+
+def _finite(value: float) -> float | None:
+    return value if math.isfinite(value) else None
+
+
+def _summary(scores: Scores) -> dict[str, object]:
+    return {"accuracy": scores.accuracy, "log_loss": _finite(scores.log_loss), "brier": scores.brier}
+
+
+def _as_json(found: Validation) -> dict[str, object]:
+    scores, states = found.scores, dict(enumerate(found.states))
+    return {
+        "target": found.target,
+        "method": found.method,
+        "cases": scores.cases,
+        **_summary(scores),
+        "base_rates": _summary(found.baseline),
+        "states": found.states,
+        "confusion": scores.confusion.tolist(),
+        "auc": {name: _finite(scores.roc(at).area) for at, name in states.items()},
+        "calibration": {
+            name: {key: values.tolist() for key, values in scores.calibration(at)._asdict().items()}
+            for at, name in states.items()
+        },
+    }
+
+
+def _print_for_people(found: Validation) -> None:
+    scores = found.scores
+    print_lines([f"{found.target}: {found.method}, {counted(round(scores.cases), 'case')} tested.", ""])
+    rows = [
+        [name, percent(each.accuracy), f"{each.log_loss:.4f}", f"{each.brier:.4f}"]
+        for name, each in (("Network", scores), ("Base rates", found.baseline))
+    ]
+    print_table([["", "Accuracy", "Log loss", "Brier"], *rows], "<>>>")
+    print_lines([""])
+    rows = [["Truly", *(f"called {state}" for state in found.states), "AUC"]]
+    for at, (state, counts) in enumerate(zip(found.states, scores.confusion, strict=True)):
+        area = scores.roc(at).area
+        rows.append(
+            [state, *(f"{count:,.10g}" for count in counts), "" if math.isnan(area) else f"{area:.3f}"]
+        )
+    print_table(rows, "<" + ">" * (len(found.states) + 1))

@@ -1,0 +1,205 @@
+"""Exact inference for many cases at once.
+
+Most cases have only a few small gaps, which are quickest to enumerate. The rest go through the junction
+tree, which is planned only once a case needs it.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bnengine.cancel import Cancel
+from bnengine.errors import ImpossibleEvidenceError
+from bnengine.formats.source import Progress
+from bnengine.inference import pruned
+from bnengine.inference.factors import Factors
+from bnengine.inference.junction_tree import JunctionTree
+from bnengine.inference.kernels import readout, sweep
+from bnengine.inference.plan import Plan, make_plan
+from bnengine.inference.solver import DEFAULT_MEMORY
+from bnengine.learning.cases import Cases, distinct_rows
+from bnengine.learning.cores import CORES, share
+from bnengine.learning.kernels import rows
+from bnengine.learning.kernels.rows import States
+from bnengine.model import Finding, Network
+from bnengine.model.distributions import Floats, Ints
+
+# Rough times in nanoseconds: a table look-up while enumerating, and a pass over the tree for each variable.
+LOOK_UP, SWEEP_PER_VARIABLE = 6, 80
+BLOCK = 1e8  # between two reports of progress
+MOST_LOOK_UPS = 2**21
+PLAIN_CELLS = 20_000  # this many take less time without the compiler than loading it does
+
+
+class Found(NamedTuple):
+    logs: Floats  # of each case's probability
+    answers: Floats  # a row for each case: the targets' posteriors end to end, NaN if it is impossible
+    counts: Floats  # expected, for the cells of all tables end to end
+
+
+class Batch:
+    """Covers the `observed` nodes, the `targets` and their ancestors. With no targets, it counts."""
+
+    def __init__(
+        self,
+        network: Network,
+        observed: Iterable[int],
+        targets: Sequence[int],
+        cancel: Cancel,
+        memory: float = DEFAULT_MEMORY,
+    ) -> None:
+        self._observed = set(observed).difference(targets)
+        relevant = network.ancestors([*self._observed, *targets])
+        self.ids = [node_id for node_id in network.order if node_id in relevant]
+        self._targets, self._cancel, self._memory = list(targets), cancel, memory
+        self._trees: list[JunctionTree] = []
+        self._plan: Plan | None = None
+        self._planned, self._work = False, 0
+        self.follow(network)
+
+        factors = self.factors
+        variables = range(len(factors))
+        self.table_starts = np.cumsum([0, *(table.size for table in factors.tables)])
+        self._branches = np.array([1 if factors.is_hidden(v) else factors.sizes[v] for v in variables])
+        self._goals = [factors.variable[target] for target in targets]
+        self._answer_starts = np.cumsum([0, *(factors.sizes[goal] for goal in self._goals)])
+        self._places = np.full(len(factors), -1)
+        self._places[self._goals] = self._answer_starts[:-1]
+        self._passes = 1 if len(targets) == 1 else 3
+        self._budget = 200 + self._passes * SWEEP_PER_VARIABLE * len(factors) // LOOK_UP
+
+    def follow(self, network: Network) -> None:
+        """Take the numbers of a network of the same structure."""
+        self.factors = Factors(network, self.ids)
+        self.tables = np.concatenate(self.factors.tables, axis=None)
+        with np.errstate(divide="ignore"):
+            self._log_tables = np.log(self.tables)
+        for tree in self._trees:
+            tree.sources[: len(self.tables)] = self.tables
+            tree.forget()
+
+    def arranged(self, cases: Cases) -> States:
+        """The cases with a column for each variable, as `run` takes them."""
+        columns = np.full(len(self.factors), -1)
+        for node_id, column in cases.columns(self.factors.network).items():
+            if node_id in self._observed:
+                columns[self.factors.variable[node_id]] = column
+        states = np.empty((len(cases), len(columns)), np.int16)
+        arrange = rows.arrange.pick(states.size <= PLAIN_CELLS, self._cancel)
+        arrange(*self.factors.arrays[1:], columns, self._places, np.ascontiguousarray(cases.states), states)
+        return states
+
+    def run(self, states: States, weights: Floats, progress: Progress | None = None) -> Found:
+        self._work += states.size
+        counts = np.zeros((CORES, 0 if self._targets else len(self.tables)))
+        found = Found(np.empty(len(states)), np.empty((len(states), self._answer_starts[-1])), counts)
+        done = 0
+
+        def advance(settled: int) -> None:
+            nonlocal done
+            done += settled
+            self._cancel.check()
+            if progress:
+                progress(done / len(states))
+
+        self._enumerate(states, weights, found, advance)
+        if len(hard := np.flatnonzero(np.isnan(found.logs))):
+            distinct, places = distinct_rows(states[hard])
+            rest = Found(np.empty(len(distinct)), np.empty((len(distinct), found.answers.shape[1])), counts)
+            each = len(hard) / len(distinct)
+            merged = np.bincount(places, weights[hard])
+            self._run_hard(distinct, merged, rest, lambda settled: advance(int(settled * each)))
+            found.logs[hard], found.answers[hard] = rest.logs[places], rest.answers[places]
+        found.answers[found.logs == -np.inf] = np.nan
+        for answers in np.split(found.answers, self._answer_starts[1:-1], axis=1):
+            answers /= np.einsum("rs->r", answers)[:, None]
+        return found._replace(counts=counts.sum(0))
+
+    def _run_hard(
+        self, states: States, weights: Floats, found: Found, advance: Callable[[int], None]
+    ) -> None:
+        if not self._planned:
+            self._plan = make_plan(self.factors, quick=len(states) < 100, cancel=self._cancel)
+            self._planned, budget = True, MOST_LOOK_UPS
+            if self._plan and self._plan.memory <= self._memory:
+                budget = min(budget, self._budget + int(self._passes * self._plan.products / LOOK_UP))
+            if budget > 2 * self._budget:
+                self._budget = budget
+                again = self.run(states, weights, lambda _: None)
+                found.logs[:], found.answers[:] = again.logs, again.answers
+                found.counts[0] += again.counts
+                return
+        if self._plan and self._plan.memory <= self._memory:
+            self._propagate(self._plan, states, weights, found, advance)
+        elif self._targets:
+            for row in range(len(states)):
+                found.logs[row], found.answers[row] = self._solve_alone(states[row])
+                advance(1)
+        else:
+            raise pruned.OverBudgetError(self._plan, self._memory)
+
+    def _enumerate(
+        self, states: States, weights: Floats, found: Found, advance: Callable[[int], None]
+    ) -> None:
+        plain = self._work <= PLAIN_CELLS and self._work * self._budget <= 2e3 * PLAIN_CELLS
+        enumerate_gaps = rows.enumerate_gaps.pick(plain, self._cancel)
+        sizes, starts, members = self.factors.arrays
+        given = (sizes, self._branches, starts, members, self.table_starts, self.tables, self._log_tables)
+        fixed = (*given, self._places, self._budget, self._cancel.flag)
+        cost = LOOK_UP * (len(sizes) + self._budget / 10)
+        _in_blocks([(enumerate_gaps, fixed)] * CORES, cost, states, weights, found, advance)
+
+    def _propagate(
+        self, plan: Plan, states: States, weights: Floats, found: Found, advance: Callable[[int], None]
+    ) -> None:
+        count = len(self.factors)
+        cost = self._passes * (plan.products + SWEEP_PER_VARIABLE * count)
+        copies = int(max(1, min(CORES, len(states), self._memory // (2 * plan.memory))))
+        while len(self._trees) < copies:
+            self._trees.append(JunctionTree(self.factors, plan, self._memory / copies))
+        propagate = rows.propagate.pick(False, self._cancel)
+        kernels = sweep.sweep.pick(False, self._cancel), readout.derivatives.pick(False, self._cancel)
+        calls = []
+        for tree in self._trees:
+            tree.sources[len(self.tables) :] = 1
+            tree.forget()
+            tree.propagate(tree.goals([]), self._cancel)  # wires it, again if a zero has become positive
+            goals = tree.goals(self._goals)[0] if self._targets else np.arange(1, 2 * count, 2)
+            arrays = (tree.steps, tree.joins, tree.wires, tree.slots, tree.ranges, tree.values, tree.sources)
+            more = (tree.pattern, tree.roots, goals, np.array(tree.source_offsets), self._cancel.flag)
+            calls.append((propagate, (*kernels, *arrays, *more)))
+        _in_blocks(calls, cost, states, weights, found, advance)
+
+    def _solve_alone(self, states: Ints) -> tuple[float, Floats | float]:
+        """A case's own findings cut the network down, often to a size that fits."""
+        network, evidence = self.factors.network, {}
+        for node_id in self._observed:
+            if (state := states[self.factors.variable[node_id]]) >= 0:
+                evidence[node_id] = Finding.observed(network.nodes[node_id].states[state].id)
+        try:
+            result = pruned.solve(network, evidence, self._targets, self._memory, False, self._cancel)
+        except ImpossibleEvidenceError:
+            return -np.inf, np.nan
+        return result.log_evidence, np.concatenate([result.vector(target) for target in self._targets])
+
+
+def _in_blocks(
+    calls: Sequence[tuple[Callable[..., None], tuple[object, ...]]],
+    cost: float,
+    states: States,
+    weights: Floats,
+    found: Found,
+    advance: Callable[[int], None],
+) -> None:
+    """`calls` has a kernel and its first arguments for each core. `cost` is that of one case."""
+    size = len(calls) * max(1, int(BLOCK / cost))
+    for start in range(0, len(states), size):
+        block = [array[start : start + size] for array in (states, weights, found.logs, found.answers)]
+
+        def work(core: int, part: slice, block: list[Floats] = block) -> None:  # type: ignore[assignment]
+            function, arguments = calls[core]
+            function(*arguments, *[array[part] for array in block], found.counts[core])
+
+        share(work, len(block[0]), cost * len(block[0]), len(calls))
+        advance(int(np.count_nonzero(~np.isnan(block[2]))))

@@ -1,0 +1,73 @@
+"""Cases as the algorithms see them: a state's index for each node, with a weight for each row."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from bnengine.errors import ModelError
+from bnengine.learning.kernels.rows import MISSING, States
+from bnengine.model import Network
+from bnengine.model.distributions import Bools, Floats, Ints
+
+MOST_STATES = 2**15 - 1
+MOST_CELLS = 2**28  # held in memory at once
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """`states[row, column]` indexes `state_names[column]`, of the node `names[column]`, or is `MISSING`.
+    A node of the network that has no column here is hidden."""
+
+    names: tuple[str, ...]
+    state_names: tuple[tuple[str, ...], ...]
+    states: States
+    weights: Floats
+    lines: Ints  # each case's row in its file, for messages
+    origin: str = ""  # such as the file's name
+    warnings: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.states)
+
+    @property
+    def total(self) -> float:
+        return float(self.weights.sum())
+
+    def __getitem__(self, row: int) -> dict[str, str]:
+        """One case, as evidence for `Solver.query`."""
+        found = zip(self.names, self.state_names, self.states[row].tolist(), strict=True)
+        return {name: states[state] for name, states, state in found if state != MISSING}
+
+    def subset(self, rows: Bools | Ints | slice) -> Self:
+        return replace(self, states=self.states[rows], weights=self.weights[rows], lines=self.lines[rows])
+
+    def weighted(self, weights: Floats) -> Self:
+        """With these weights, and without the rows that then weigh nothing."""
+        cases = replace(self, weights=np.array(weights, np.float64))
+        return cases if weights.all() else cases.subset(weights > 0)
+
+    def columns(self, network: Network) -> dict[int, int]:
+        """Node id → column. Raises unless these cases were matched to the states that the nodes now have."""
+        for name, states in zip(self.names, self.state_names, strict=True):
+            if network[name].state_names != states:
+                raise ModelError(f"The cases were read for other states of {name}. Read them again.")
+        return {network[name].id: column for column, name in enumerate(self.names)}
+
+
+def check_states(network: Network) -> None:
+    for node in network:
+        if len(node.states) > MOST_STATES:
+            raise ModelError(f"{node.name} has too many states for cases: the limit is {MOST_STATES:,}.")
+
+
+def check_seed(seed: int) -> None:
+    if seed < 0:
+        raise ModelError("A seed must be zero or more.")
+
+
+def distinct_rows(states: States) -> tuple[States, Ints]:
+    """(the different rows, sorted so that neighbours are alike; each row's place among them)."""
+    as_bytes = np.ascontiguousarray(states).view(f"V{2 * states.shape[1]}").ravel()
+    _, first, places = np.unique(as_bytes, return_index=True, return_inverse=True)
+    return states[first], places

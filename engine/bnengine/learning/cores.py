@@ -1,0 +1,25 @@
+"""Sharing compiled work, which releases the GIL, among the processor's cores."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+
+CORES = min(8, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+WORTH_SHARING = 3e5  # nanoseconds of work, roughly
+
+
+def share(work: Callable[[int, slice], object], items: int, cost: float, most: int = CORES) -> None:
+    """Calls `work(core, part)` for equal parts of `items`, side by side if their whole `cost` repays it."""
+    parts = max(1, min(most, items, int(cost / WORTH_SHARING)))
+    slices = [slice(items * core // parts, items * (core + 1) // parts) for core in range(parts)]
+    others = [_pool(os.getpid()).submit(work, core, slices[core]) for core in range(1, parts)]
+    work(0, slices[0])
+    for other in others:
+        other.result()
+
+
+@cache
+def _pool(_process: int) -> ThreadPoolExecutor:
+    """One for each process, because a forked child has none of its parent's threads."""
+    return ThreadPoolExecutor(4 * CORES, "learning")

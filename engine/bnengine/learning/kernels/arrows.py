@@ -1,0 +1,156 @@
+"""Scoring one node's possible parents on complete cases, and choosing the best change of an arrow.
+
+Square arrays are indexed [child, parent].
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bnengine.inference.kernels.wiring import Bytes
+from bnengine.inference.runtime import helper, kernel
+from bnengine.model.distributions import Floats, Ints
+
+MOST_CELLS = 2**18  # of a learned table
+LANES = 4  # candidates counted in one pass, so that adding to one count does not wait for the last
+FORBIDDEN, OPTIONAL, REQUIRED = range(3)
+NONE, ADD, REMOVE, REVERSE = range(4)
+TIE = 1e-6
+
+
+@helper
+def _score(counts: Floats, cells: int, states: int, penalty: float, sample_size: float) -> float:
+    """BDeu (Heckerman, Geiger and Chickering 1995) if there is a sample size. Otherwise the log
+    likelihood, less the penalty for each free number."""
+    rows, score = cells // states, 0.0
+    in_row, in_cell = sample_size / rows, sample_size / cells
+    of_row, of_cell = (math.lgamma(in_row), math.lgamma(in_cell)) if sample_size else (0.0, 0.0)
+    for row in range(rows):
+        total = 0.0
+        for cell in range(row * states, (row + 1) * states):
+            total += counts[cell]
+        if total > 0:
+            for cell in range(row * states, (row + 1) * states):
+                if counts[cell] > 0 and sample_size:
+                    score += math.lgamma(in_cell + counts[cell]) - of_cell
+                elif 0 < counts[cell] < total:
+                    score += counts[cell] * math.log(counts[cell] / total)
+            if sample_size:
+                score += of_row - math.lgamma(in_row + total)
+    return score - penalty * rows * (states - 1)
+
+
+@kernel("i2[:, ::1], f8[::1], i8[::1], f8, f8, i8, i8[::1], i8[::1], f8[::1]")
+def score_changes(
+    columns: NDArray[np.int16],
+    weights: Floats,
+    sizes: Ints,
+    penalty: float,
+    sample_size: float,
+    child: int,
+    parents: Ints,
+    newcomers: Ints,
+    scores: Floats,
+) -> None:
+    """Writes the child's score at its own index, without each parent at the parent's, and with each
+    newcomer at the newcomer's. `columns` has a row for each variable."""
+    states = cells = sizes[child]
+    places = columns[child].astype(np.uint32)
+    for parent in parents:
+        column, stride = columns[parent], np.uint32(cells)
+        for row in range(len(places)):
+            places[row] += np.uint32(column[row]) * stride
+        cells *= sizes[parent]
+
+    widest = 1
+    for newcomer in newcomers:
+        widest = max(widest, sizes[newcomer])
+    counts = np.empty((LANES, cells * widest))
+    a, b, c, d = counts[0], counts[1], counts[2], counts[3]
+    for first in range(0, max(1, len(newcomers)), LANES):
+        lanes = newcomers[first : first + LANES] if len(newcomers) else np.full(1, child)
+        last, step = len(lanes) - 1, np.uint64(cells if len(newcomers) else 0)
+        p, q = columns[lanes[0]], columns[lanes[min(1, last)]]
+        r, s = columns[lanes[min(2, last)]], columns[lanes[min(3, last)]]
+        counts[:] = 0.0
+        for row in range(len(places)):
+            place, weight = np.uint64(places[row]), weights[row]
+            a[place + np.uint64(p[row]) * step] += weight
+            b[place + np.uint64(q[row]) * step] += weight
+            c[place + np.uint64(r[row]) * step] += weight
+            d[place + np.uint64(s[row]) * step] += weight
+        for lane in range(len(lanes) if len(newcomers) else 0):
+            scores[lanes[lane]] = _score(
+                counts[lane], cells * sizes[lanes[lane]], states, penalty, sample_size
+            )
+
+    for cell in range(cells, len(a)):
+        a[cell % cells] += a[cell]
+    scores[child] = _score(a, cells, states, penalty, sample_size)
+    below = states
+    for parent in parents:
+        b[:cells] = 0.0
+        for cell in range(cells):
+            b[cell // (below * sizes[parent]) * below + cell % below] += a[cell]
+        scores[parent] = _score(b, cells // sizes[parent], states, penalty, sample_size)
+        below *= sizes[parent]
+
+
+@helper
+def _ancestors(parents: Ints) -> Ints:
+    """A row of bits for each node: itself and all above it. A row of `parents` ends at -1."""
+    count = len(parents)
+    bits = np.zeros((count, (count + 31) // 32), np.int64)
+    stack, visited = np.zeros(count, np.int64), np.zeros(count, np.int64)  # one more than parents done
+    for start in range(count):
+        depth, stack[0] = 0 if visited[start] == 0 else -1, start
+        while depth >= 0:
+            node = stack[depth]
+            visited[node] = max(visited[node], 1)
+            parent = parents[node, visited[node] - 1]
+            if parent < 0:
+                bits[node, node >> 5] |= 1 << (node & 31)
+                depth -= 1
+            elif visited[parent] == 0:
+                depth += 1
+                stack[depth] = parent
+            else:
+                for word in range(bits.shape[1]):
+                    bits[node, word] |= bits[parent, word]
+                visited[node] += 1
+    return bits
+
+
+@kernel("f8[:, ::1], i8[:, ::1], u1[:, ::1], i8[:, ::1], i8, f8")
+def best_move(
+    gains: Floats, parents: Ints, rules: Bytes, tabu_until: Ints, turn: int, record: float
+) -> tuple[int, int, int]:
+    """(move, child, parent), keeping the graph acyclic. `gains` is the change in the child's score if the
+    arrow comes or goes. A tabu pair may change only for a gain above `record`."""
+    above = _ancestors(parents)
+    best, found = -math.inf, (NONE, 0, 0)
+    for child in range(len(gains)):
+        for parent in range(len(gains)):
+            gain = gains[child, parent]
+            if gain > best + TIE and (tabu_until[child, parent] <= turn or gain > record):
+                present = False
+                for other in parents[child]:
+                    present |= other == parent
+                if present and rules[child, parent] != REQUIRED:
+                    best, found = gain, (REMOVE, child, parent)
+                elif not present and not above[parent, child >> 5] >> (child & 31) & 1:
+                    best, found = gain, (ADD, child, parent)
+    for child in range(len(gains)):
+        for parent in parents[child]:
+            if parent < 0:
+                break
+            gain = gains[child, parent] + gains[parent, child]
+            free = rules[child, parent] != REQUIRED and (tabu_until[child, parent] <= turn or gain > record)
+            if free and gain > best + TIE:
+                for other in parents[child]:
+                    if other >= 0 and other != parent and above[other, parent >> 5] >> (parent & 31) & 1:
+                        free = False
+                if free:
+                    best, found = gain, (REVERSE, child, parent)
+    return found

@@ -1,0 +1,71 @@
+"""Cases drawn from a network. The same seed gives the same cases."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from bnengine.cancel import NEVER, Cancel
+from bnengine.errors import ModelError
+from bnengine.formats.source import Progress
+from bnengine.inference.factors import Factors
+from bnengine.inference.samplers.forward import forward_program
+from bnengine.learning.case_file import FilePath
+from bnengine.learning.case_writing import Part, write_parts
+from bnengine.learning.cases import MOST_CELLS, Cases, check_seed, check_states
+from bnengine.learning.cells import folded
+from bnengine.learning.kernels.rows import MISSING, States
+from bnengine.model import Network
+
+
+def sample(network: Network, count: int, *, seed: int = 0, missing: float = 0.0) -> Cases:
+    """Each value is left out, independently, with the probability `missing`."""
+    if count * len(network) > MOST_CELLS:
+        raise ModelError(f"At most {MOST_CELLS:,} cells can be held at once. Write the cases to a file.")
+    states = np.concatenate(list(_drawn(network, count, seed, missing, NEVER, None)))
+    names, state_names = tuple(node.name for node in network), tuple(node.state_names for node in network)
+    return Cases(names, state_names, states, np.ones(count), np.arange(2, count + 2))
+
+
+def sample_file(
+    network: Network,
+    count: int,
+    out: FilePath,
+    *,
+    seed: int = 0,
+    missing: float = 0.0,
+    cancel: Cancel = NEVER,
+    progress: Progress | None = None,
+) -> None:
+    """The cases of `sample`, as CSV or xlsx. A missing value is `*`, or empty if that names a state."""
+    texts, firsts = [], []
+    for node in network:
+        texts += ["" if "*" in {folded(word) for state in node.states for word in state[1:]} else "*"]
+        firsts.append(len(texts))
+        texts += node.state_names
+    offsets = np.array(firsts, np.int32)
+    parts = (Part(texts, offsets + part) for part in _drawn(network, count, seed, missing, cancel, progress))
+    write_parts(out, "Cases", [node.name for node in network], parts)
+
+
+def _drawn(
+    network: Network, count: int, seed: int, missing: float, cancel: Cancel, progress: Progress | None
+) -> Iterator[States]:
+    if not network:
+        raise ModelError("The network has no nodes to draw cases from.")
+    if count < 1:
+        raise ModelError("Ask for one case or more.")
+    if not 0 <= missing < 1:
+        raise ModelError("The share of missing values must be at least 0 and less than 1.")
+    check_states(network)
+    check_seed(seed)
+    factors = Factors(network)
+    program = forward_program(factors, "direct", cancel)[0]
+    variables = [factors.variable[node.id] for node in network]
+    draws, gaps = np.random.default_rng(seed).spawn(2)
+    for start in range(0, count, program.batch):
+        states = program.draw(min(program.batch, count - start), draws)[0][:, variables].astype(np.int16)
+        if missing:
+            states[gaps.random(states.shape) < missing] = MISSING
+        if progress:
+            progress((start + len(states)) / count)
+        yield np.ascontiguousarray(states)

@@ -1,0 +1,115 @@
+"""The rows of a delimited text file, read as a stream."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+from bnengine.formats.limits import ContentError
+from bnengine.formats.source import likely_encoding
+from bnengine.learning.header import MOST_TITLE_ROWS, Known, Row
+
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "bar": "|"}
+MOST_LINE = 2**24  # characters
+_END = "\uffff"  # a last line of our own, which only an unclosed quotation can swallow
+_NETICA_COMMENT = re.compile(r"//.*|/\*.*?\*/")
+_NOT_SEPARATING = re.compile(r'"[^"]*"')
+
+
+class TextRows:
+    """A space as `separator` stands for any run of spaces and tabs."""
+
+    sheets: tuple[str, ...] = ()
+    sheet = ""
+
+    def __init__(self, path: Path, known: Known, encoding: str | None, separator: str | None) -> None:
+        self._path, self._size = path, max(1, path.stat().st_size)
+        self._netica = path.suffix.lower() == ".cas"
+        self.encoding = encoding or likely_encoding(_first_text_beyond_ascii(path))
+        self.fraction = 0.0
+        head = list(islice(filter(str.strip, self._lines()), 2 * MOST_TITLE_ROWS))
+        if any("\0" in line for line in head):
+            raise ContentError("This is not a text file or a workbook. If it is text, name its encoding.")
+        self._netica |= any("~->[CASE-1]->~" in line for line in head[:3])
+        self.separator = separator or _separator(list(filter(str.strip, self._uncommented(head))), known)
+
+    def __iter__(self) -> Iterator[Row]:
+        rows = _split(chain(self._uncommented(self._lines()), [_END]), self.separator)
+        done = 0
+        try:
+            last = next(rows)
+            for row in rows:
+                yield last
+                last, done = row, done + 1
+        except csv.Error:
+            last = []
+        if last != [_END]:
+            raise ContentError('A quotation mark (") is never closed, or a cell is far too long.', done + 1)
+
+    def _uncommented(self, lines: Iterable[str]) -> Iterable[str]:
+        return (_NETICA_COMMENT.sub("", line) for line in lines) if self._netica else lines
+
+    def _lines(self) -> Iterator[str]:
+        done = 0
+        try:
+            with self._path.open("rb") as file, io.TextIOWrapper(file, self.encoding) as text:
+                while block := text.read(2**16):
+                    if len(rest := text.readline(MOST_LINE)) == MOST_LINE:
+                        raise ContentError(f"A line is longer than the limit of {MOST_LINE:,} characters.")
+                    lines = io.StringIO((block if done else block.removeprefix("\ufeff")) + rest).readlines()
+                    done, self.fraction = done + len(lines), file.tell() / self._size
+                    yield from lines
+        except UnicodeError:
+            raise ContentError(f"The text is not valid {self.encoding}. Name the file's encoding.") from None
+        except LookupError:
+            raise ContentError(f"There is no text encoding named {self.encoding!r}.") from None
+
+
+def _first_text_beyond_ascii(path: Path) -> bytes:
+    """All that tells one encoding from another, ending on a whole character."""
+    with path.open("rb") as file:
+        while (block := file.read(2**16)) and block.isascii():
+            pass
+        while block[-1:] >= b"\x80" and len(block) < 2**17 and (more := file.read(2)):
+            block += more
+    return block
+
+
+def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _sample(lines: list[str], separator: str) -> list[Row]:
+    try:
+        return list(_split(lines, separator))
+    except csv.Error:
+        return []
+
+
+def _separator(lines: list[str], known: Known) -> str:
+    """One that most lines hold and, if there is a network, that shows most of its nodes' names."""
+    body = [_NOT_SEPARATING.sub("x", line).strip(" \n") for line in lines[len(lines) // 2 :][-20:]]
+    choices = [mark for mark in SEPARATORS.values() if 2 * sum(mark in line for line in body) >= len(body)]
+    if len(choices) > 1 or choices == [" "]:
+        named = {
+            mark: max(map(known.named_in, _sample(lines[:MOST_TITLE_ROWS], mark)), default=0)
+            for mark in (*choices, ",")
+            if mark != " " or len({len(row) for row in _sample(body, mark)}) == 1 or choices == [mark]
+        }
+        most = max(named.values())
+        choices = [mark for mark in named if named[mark] == most and (most or mark in choices)]
+    if len(choices) > 1:
+        import clevercsv
+
+        sample = "\n".join(re.sub(" +", " ", line) for line in body)
+        dialect = clevercsv.Detector().detect(sample, delimiters=choices)
+        choices = [dialect.delimiter] if dialect and dialect.delimiter in choices else choices
+    found = choices[0] if choices else ","
+    if found == "\t":  # columns lined up with runs of tabs, as people type them
+        widths = [len({len(row) for row in _sample(body, mark)}) for mark in "\t "]
+        return " " if widths[0] > widths[1] == 1 else found
+    return found
