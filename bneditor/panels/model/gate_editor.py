@@ -33,7 +33,7 @@ class GateEditor(QWidget):
         self.result.remark.hide()
         self.result.grid.setAccessibleName("Resulting table")
         offs = stretching(
-            row(label("Off", "muted", wrap=False), self.parent_off, self.node_off),
+            row(label("Off states", "muted", wrap=False), self.parent_off, self.node_off),
             self.parent_off,
             self.node_off,
         )

@@ -1,18 +1,18 @@
-"""A gate as a sheet: a row for each state that acts, then the leak; Díez's columns, then Henrion's."""
+"""A gate as a sheet: a row for each state that acts, then the leak. Each level has two columns."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject
 
-from bneditor.panels.model.grid.sheet import Cell, Entry, Heading, Sheet, in_full, short
+from bneditor.panels.model.grid.sheet import Cell, Heading, Sheet, Written, in_full, short
 from bneditor.workspace import Workspace
 from bnengine.editing import gates, nodes, sentences
 from bnengine.editing.family import Family
 from bnengine.editing.gates import Slot
 from bnengine.editing.typed import parse_probability
 from bnengine.errors import ModelError
-from bnengine.model import Gate
+from bnengine.model import Gate, Node
 
 OWN = "Díez's form: how often the cause has this effect by itself, when not even the leak acts."
 ALONE = "Henrion's form: how often this is seen when the cause is the only one on, leak included."
@@ -21,6 +21,22 @@ ALONE = "Henrion's form: how often this is seen when the cause is the only one o
 class Line(NamedTuple):
     cause: int | None  # None for the leak
     state: int
+
+
+def lines_of(gate: Gate) -> list[Line]:
+    acting = [(at, state) for at, cause in enumerate(gate.causes) for state in range(cause.effects.shape[0])]
+    return [*(Line(at, state) for at, state in acting if state != gate.causes[at].off), Line(None, 0)]
+
+
+def first_line(node: Node, gate: Gate, parent: int | None) -> int:
+    """That of this parent or, with none given, the first whose numbers are not finished."""
+    for at, (cause, state) in enumerate(lines_of(gate)):
+        table = gate.leak if cause is None else gate.causes[cause].effects
+        if parent is None and (table.placeholder_rows[state] or table.unfinished_rows[state]):
+            return at
+        if cause is not None and node.parents[cause] == parent:
+            return at
+    return 0
 
 
 class GateSheet(Sheet):
@@ -35,13 +51,8 @@ class GateSheet(Sheet):
 
     def show(self, family: Family, gate: Gate) -> None:
         self.family, self.gate = family, gate
-        self.lines = [
-            Line(at, state)
-            for at, cause in enumerate(gate.causes)
-            for state in range(cause.effects.shape[0])
-            if state != cause.off
-        ] + [Line(None, 0)]
-        self._columns = [(level, with_leak) for with_leak in (False, True) for level in gate.levels[1:]]
+        self.lines = lines_of(gate)
+        self._columns = [(level, with_leak) for level in gate.levels[1:] for with_leak in (False, True)]
         graded, headings = len(gate.levels) > 2, []
         for level, with_leak in self._columns:
             title, note = ("Alone", "leak included") if with_leak else ("Own strength", "without the leak")
@@ -76,7 +87,7 @@ class GateSheet(Sheet):
     def sentence(self, row: int, column: int) -> str:
         return sentences.of_gate(self.family, self.gate, self.slot(row, column)) if self._columns else ""
 
-    def write(self, entries: Iterable[Entry]) -> None:
+    def write(self, entries: Iterable[Written]) -> None:
         numbers = {self.slot(row, column): parse_probability(text) for row, column, text in entries if text}
         self.store("Edit gate", gates.set_numbers(self.gate, numbers))
 

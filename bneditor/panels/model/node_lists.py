@@ -30,7 +30,10 @@ class OrderView(QTreeWidget):
     reordered = Signal(object)
 
     def __init__(self, name: str, titles: Sequence[str] = ()) -> None:
-        super().__init__(rootIsDecorated=False, uniformRowHeights=True, headerHidden=not titles)
+        super().__init__()
+        self.setRootIsDecorated(False)
+        self.setUniformRowHeights(True)
+        self.setHeaderHidden(not titles)
         self.setAccessibleName(name)
         self.setHeaderLabels(titles or [name])
         self.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
@@ -131,11 +134,8 @@ class _List(QWidget):
         self.workspace, self.view = workspace, view
         self.node: Node | None = None
         self.buttons: dict[str, QPushButton] = {}
-        for text, run, tip in (
-            *tools,
-            ("↑", partial(view.shift, -1), "Move up"),
-            ("↓", partial(view.shift, 1), "Move down"),
-        ):
+        moves = [(text, partial(view.shift, by), NAMES[text]) for text, by in (("↑", -1), ("↓", 1))]
+        for text, run, tip in [*tools, *moves]:
             made = self.buttons[text] = button(
                 text, run, "link", f"{tip} ({KEYS[text]})" if text in KEYS else tip
             )
@@ -266,7 +266,7 @@ class StateList(_List):
 
     def _split(self) -> None:
         at = self.view.picked()[0]
-        notice = "Split into equal halves, so no other posterior changed."
+        notice = "Split in two. No other node's posterior changed."
         self._restate("Split state", lambda p, key, _: states.split_state(p, key, at), notice, at + 1)
 
     def _reorder(self, order: list[int]) -> None:

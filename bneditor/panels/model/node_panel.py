@@ -4,26 +4,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QFormLayout, QWidget
-
 from bneditor.panels.model.fields import Field, Prose
 from bneditor.panels.model.node_lists import ParentList, StateList
-from bneditor.panels.model.parts import fill_with
+from bneditor.panels.model.parts import fill_with, form
 from bneditor.panels.panel import Panel
 from bneditor.widgets.basics import column, holding, label
 from bneditor.workspace import Workspace
 from bnengine.editing import intervals, nodes
 from bnengine.model import Node, Project
-
-
-def _form(*rows: tuple[str, QWidget]) -> QFormLayout:
-    form = QFormLayout(verticalSpacing=6, horizontalSpacing=10)
-    form.setContentsMargins(0, 0, 0, 0)
-    for title, widget in rows:
-        caption = label(title, "muted", wrap=False)
-        caption.setMinimumHeight(27)
-        form.addRow(caption, widget)
-    return form
 
 
 class NodePanel(Panel):
@@ -40,7 +28,7 @@ class NodePanel(Panel):
         self.description = Prose("Description", "What the node means", partial(self._write, "description"))
         self.source = Prose("Sources", "Where its numbers came from", partial(self._write, "source"))
         self.states, self.parents = StateList(workspace), ParentList(workspace)
-        self._form = _form(
+        self._form = form(
             ("Name", self.name),
             ("Caption", self.caption),
             ("States", self.states),
@@ -55,7 +43,7 @@ class NodePanel(Panel):
             "What the model is for",
             lambda text: self._describe(description=text),
         )
-        about = _form(("Network", self.network_name), ("Description", self.network_description))
+        about = form(("Network", self.network_name), ("Description", self.network_description))
         self._of_node = holding(self._form)
         self._of_network = holding(
             column(about, label("Select a node to edit its name and states.", "muted"))

@@ -4,12 +4,21 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QBoxLayout, QComboBox, QLabel, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFormLayout,
+    QLabel,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QWidget,
+)
 
 from bneditor.panels.model.grid import painting
 from bneditor.panels.model.grid.sheet import Sheet
 from bneditor.theme import themes
-from bneditor.widgets.basics import column, holding, set_role, tooltip
+from bneditor.widgets.basics import button, column, holding, label, set_role, tooltip
 
 MARGIN = 14
 
@@ -17,7 +26,8 @@ MARGIN = 14
 def fill_with(panel: QWidget, content: QBoxLayout) -> QScrollArea:
     """The content scrolls when the dock is too low for it."""
     content.setContentsMargins(MARGIN, 10, MARGIN, 8)
-    area = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+    area = QScrollArea(widgetResizable=True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     inner = holding(content)
     inner.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -31,6 +41,25 @@ def stretching(layout: QBoxLayout, *widgets: QWidget) -> QBoxLayout:
     for widget in widgets:
         layout.setStretchFactor(widget, 1000)
     return layout
+
+
+def form(*rows: tuple[str, QWidget]) -> QFormLayout:
+    made = QFormLayout(verticalSpacing=6, horizontalSpacing=10)
+    made.setContentsMargins(0, 0, 0, 0)
+    for title, widget in rows:
+        caption = label(title, "muted", wrap=False)
+        caption.setMinimumHeight(27 if title else 0)
+        made.addRow(caption, widget)
+    return made
+
+
+def option(text: str, run: Callable[[], object], tip: str = "") -> QPushButton:
+    """One of a row of buttons, of which the caller keeps one checked."""
+    made = button(text, run, tip=tip)
+    made.setCheckable(True)
+    made.setStyleSheet("QPushButton { padding: 4px 8px; }")
+    made.setMinimumWidth(40)
+    return made
 
 
 def offer_choices(box: QComboBox, texts: Sequence[str], current: int) -> None:

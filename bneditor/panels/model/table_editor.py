@@ -34,9 +34,9 @@ class TableEditor(QWidget):
         self.grid = grid = Grid(sheet, "Probability table")
         self.remark = Remark(sheet, self._sentence)
         tools = [
-            Tool("Normalise", "F7", lambda: sheet.normalise(grid.blocks())),
-            Tool("Complement", "F8", lambda: sheet.complement(grid.blocks())),
-            Tool("Uniform", "F9", lambda: sheet.uniform(grid.blocks())),
+            Tool("Normalise", "F4", lambda: sheet.normalise(grid.blocks())),
+            Tool("Complement", "F7", lambda: sheet.complement(grid.blocks())),
+            Tool("Uniform", "F8", lambda: sheet.uniform(grid.blocks())),
         ]
         grid.tools += tools
         self.buttons = {

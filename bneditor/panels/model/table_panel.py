@@ -3,10 +3,12 @@
 from functools import partial
 from typing import NamedTuple
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QWidget
 
 from bneditor.panels.model.gate_editor import GateEditor
-from bneditor.panels.model.parts import Line, fill_with, stretching
+from bneditor.panels.model.parts import Line, fill_with, option, stretching
+from bneditor.panels.model.room import Room
 from bneditor.panels.model.table_editor import TableEditor
 from bneditor.panels.panel import Panel
 from bneditor.widgets.basics import button, column, holding, label, row
@@ -39,17 +41,15 @@ class TablePanel(Panel):
         self._converting: Form | None = None
         self.proposal: Proposal | None = None
         self.heading, self.count = Line(bold=True), label(role="muted", wrap=False)
-        self.forms = {form: button("", partial(self._switch, form), tip=TIPS[form]) for form in Form}
-        for each in self.forms.values():
-            each.setCheckable(True)
-            each.setStyleSheet("padding: 4px 8px")
-            each.setMinimumWidth(40)
+        self.forms = {form: option("", partial(self._switch, form), TIPS[form]) for form in Form}
         self.verdict = label()
-        self.accept = button("Use it", self._accept, "primary")
+        self.accept = button("Switch", self._accept, "primary")
         self.decline = button("Cancel", self._decline)
         self.banner = QFrame()
         self.banner.setProperty("role", "notice")
-        self.banner.setLayout(column(self.verdict, row(self.accept, self.decline, None), spacing=6, margin=9))
+        self.banner.setLayout(
+            stretching(row(self.verdict, self.accept, self.decline, margin=8), self.verdict)
+        )
         self.refusal = label(role="error")
         self.table, self.gate = TableEditor(workspace), GateEditor(workspace)
         self.hint = label("Select a node to see and edit its probabilities.", "muted")
@@ -57,6 +57,8 @@ class TablePanel(Panel):
         self._top = holding(column(title, row(*self.forms.values(), None, spacing=5), spacing=6))
         parts = self.hint, self._top, self.refusal, self.banner, self.table, self.gate
         self.scroller = fill_with(self, stretching(column(*parts, None), self.table, self.gate))
+        self._room = Room(self.scroller)
+        self.gate.grid.focused.connect(self._borrow_soon)
         for part in parts[1:]:
             part.hide()
         # At once, not on the next turn: a key that is already on its way must meet the right table.
@@ -69,6 +71,13 @@ class TablePanel(Panel):
         is_gate = self._node is not None and isinstance(self._node.distribution, Gate)
         return self.gate if is_gate and not self.proposal else self.table
 
+    def rest(self) -> None:
+        self._room.give_back()
+
+    def _borrow_soon(self) -> None:
+        """So that a gate's numbers and the table that they make are in view together."""
+        QTimer.singleShot(0, self, self._room.borrow)
+
     def _refresh_if_shown(self) -> None:
         if self.isVisible():
             self.refresh()
@@ -79,6 +88,9 @@ class TablePanel(Panel):
             self._lane.cancel()
             self.proposal = self._converting = None
             self.refusal.hide()
+        if node is None or self._node is None or node.id != self._node.id:
+            self._room.give_back()
+            self.scroller.verticalScrollBar().setValue(0)
         self._node = node
         self.hint.setVisible(node is None)
         self._top.setVisible(node is not None)
@@ -131,6 +143,7 @@ class TablePanel(Panel):
             else:
                 self.refresh()
                 self.accept.setFocus()
+                self._borrow_soon()
 
         def refused(error: BnError) -> None:
             self._decline()

@@ -58,7 +58,7 @@ class TableSheet(Sheet):
             )
             for parent in family.parents
         ]
-        widest = "0.00001" if before is None else "0.0001 (−0.001)"
+        widest = "0" if before is None else "0.000 (−0.000)"
         headings = [Heading(state.label, widest=widest) for state in family.node.states]
         subject = family.node.id, [parent.id for parent in family.parents], dict(family.only)
         self.lay_out(subject, family.rows, labels or [Heading("", widest="Prior")], headings)
@@ -70,10 +70,8 @@ class TableSheet(Sheet):
         at = self.family.row(row)
         value = self._weights.item(at, column)
         if self._before is not None:
-            change = value - self._before.item(at, column)
-            return Cell(
-                short(value) + (f" ({change:+.2g})".replace("-", "−") if abs(change) >= 5e-4 else ""), value
-            )
+            change = round(value - self._before.item(at, column), 3)
+            return Cell(f"{value:.3f} ({change:+.3f})".replace("-", "−") if change else short(value), value)
         if isinstance(self._shown, Deterministic):
             return Cell(share=value, chosen=value == 1)
         if not self._table.finished:

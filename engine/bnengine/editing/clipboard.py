@@ -39,14 +39,8 @@ def _separator(text: str) -> str:
         return "\t"
     if any(";" in line for line in lines):
         return ";"
-    words = [word for line in lines for word in line.split()]
-    return (
-        ","
-        if any(
-            "," in word and read_number(word.rstrip(",") + "x" * word.endswith(",")) is None for word in words
-        )
-        else " "
-    )
+    words = [word for line in lines for word in line.split() if "," in word]
+    return "," if any(word.endswith(",") or read_number(word) is None for word in words) else " "
 
 
 def split(text: str) -> list[list[str]]:
@@ -101,7 +95,7 @@ def table_text(
     """`rows` holds every state of the `shown` rows. NaN gives an empty cell."""
     if len(shown) * (len(states) + headers * len(family.parents)) > MOST_CELLS:
         raise ModelError(f"At most {MOST_CELLS:,} cells can be copied at once.")
-    titles = [each.label for each in (*family.parents, *family.node.states[states.start : states.stop])]
+    titles = [each.label for each in family.parents] + [family.node.states[at].label for at in states]
     parts = [joined([list(map(inert, titles))])] * headers
     labels = [
         [joined([[inert(state.label)]])[:-1] + "\t" for state in each.states] for each in family.parents

@@ -53,7 +53,8 @@ def _product_fit(target: Floats, offs: Sequence[int] | None, cancel: Cancel) -> 
     if offs is not None:  # start from the rows with one cause on, which is exact for a true gate
         leak = np.maximum(target[tuple(offs)], SLACK)
         for axis in axes:
-            factors[axis] = np.minimum(target[(*offs[:axis], slice(None), *offs[axis + 1 :])] / leak, 1)
+            alone = tuple(slice(None) if other == axis else offs[other] for other in axes)
+            factors[axis] = np.minimum(target[alone] / leak, 1)
             factors[axis][offs[axis]] = 1
     for _ in range(int(np.clip(2e7 / (target.size * (len(axes) + 1) ** 2 + 1), 4, 200))):
         before = np.concatenate([*factors, leak[None]])
@@ -78,7 +79,8 @@ def fit_gate(network: Network, node: Node, conjunctive: bool = False, cancel: Ca
     usual = rising(node, conjunctive)
     fits = []
     # With graded states, either end may be the off one.
-    for levels in (usual, usual[::-1]) if len(usual) > 2 else (usual,):
+    listed = tuple(range(len(usual)))
+    for levels in dict.fromkeys((usual, usual[::-1], listed, listed[::-1])) if len(usual) > 2 else (usual,):
         target = np.cumsum(table[..., list(levels)], -1)[..., :-1]
         offs = []
         for parent, factor in zip(node.parents, _product_fit(target, None, cancel)[0], strict=True):

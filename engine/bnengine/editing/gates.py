@@ -9,7 +9,7 @@ import numpy as np
 
 from bnengine.cancel import NEVER, Cancel
 from bnengine.editing.fitting import Fit, fit_gate
-from bnengine.editing.levels import SLACK, from_cumulative, no_effect, rising
+from bnengine.editing.levels import SLACK, no_effect, rising
 from bnengine.editing.nodes import is_blank
 from bnengine.errors import ModelError
 from bnengine.model import Cause, Distribution, Gate, Network, Node, Table
@@ -88,20 +88,26 @@ def henrion(gate: Gate, cause: int) -> Floats:
     return gate.combine(gate.causes[cause].effects.probabilities, gate.leak.probabilities)
 
 
+def _at_least(gate: Gate, row: Floats) -> Floats:
+    """P(level ≥ k), for each level but the off one. Summed from the top, so small values stay exact."""
+    return np.cumsum(row[list(gate.levels[:0:-1])])[::-1]
+
+
 def own_strength(gate: Gate, with_leak: Floats) -> Floats:
     """Díez's row for a row in Henrion's form."""
-    levels = list(gate.levels)
-    wanted, leak = np.cumsum(with_leak[levels]), np.cumsum(gate.leak.probabilities[levels])
-    if (wanted > leak + SLACK).any():
-        at = int((wanted - leak).argmax())
+    wanted, leak = _at_least(gate, with_leak), _at_least(gate, gate.leak.probabilities)
+    if (wanted < leak * (1 - SLACK)).any():
+        at = int((leak - wanted).argmax())
         raise ModelError(
-            f"{1 - wanted[at]:.6g} is below the leak, {1 - leak[at]:.6g}. This form includes the leak, "
+            f"{wanted[at]:.6g} is below the leak, {leak[at]:.6g}. This form includes the leak, "
             "and a cause can only add to it."
         )
-    alone = np.divide(wanted, leak, out=np.zeros_like(leak), where=leak > 0)
-    if (np.diff(alone) < -1e-9).any():
+    alone = np.divide(wanted - leak, 1 - leak, out=np.full_like(leak, np.nan), where=leak < 1 - SLACK)
+    alone = np.where(np.isnan(alone), np.nanmax(alone, initial=0), alone)  # the leak hides those levels
+    steps = -np.diff(alone, prepend=1, append=0)
+    if (steps < -1e-9).any():
         raise ModelError("No cause gives these numbers: the leak alone reaches a higher level more often.")
-    return from_cumulative(alone[:-1], levels)
+    return np.array([float(f"{max(0.0, step):.15g}") for step in steps])[np.argsort(gate.levels)]
 
 
 def _completed(gate: Gate, row: Floats) -> Floats:
@@ -133,6 +139,25 @@ def set_leak(gate: Gate, row: Floats, with_leak: bool = False) -> Gate:
         for state in np.flatnonzero(acts).tolist():
             after = set_effect(after, at, state, henrion(gate, at)[state], with_leak=True)
     return after
+
+
+def with_effects(gate: Gate, cause: int, effects: Floats, off: int | None) -> Gate:
+    """New rows for one cause. If none of them is off any more, the mildest becomes so, and what it did
+    moves into the leak, which leaves the table the same."""
+    if off is None:
+        table = Table(effects)
+        off = int((table.probabilities[:, gate.levels[0]] - table.placeholder_rows).argmax())
+        if not table.placeholder_rows[off]:
+            always = Gate(gate.levels, (), Table(table.probabilities[off]))
+            effects = np.array(
+                [
+                    row if blank else own_strength(always, row / row.sum())
+                    for row, blank in zip(effects, table.placeholder_rows, strict=True)
+                ]
+            )
+            gate = replace(gate, leak=Table(gate.combine(gate.leak.probabilities, always.leak.probabilities)))
+        effects[off] = no_effect(gate.levels)
+    return _with_cause(gate, cause, Cause(off, Table(effects)))
 
 
 def _row(gate: Gate, slot: Slot) -> Floats:

@@ -7,14 +7,16 @@ import numpy as np
 from bnengine.model import Node
 from bnengine.model.distributions import Floats
 
-OFF_WORDS = frozenset({"no", "false", "f", "absent", "off", "none", "negative", "normal", "0", "never"})
+OFF_WORDS = frozenset(
+    {"no", "false", "f", "absent", "off", "none", "negative", "normal", "0", "zero", "never"}
+)
 SLACK = 1e-12
 
 
 def usual_off(node: Node) -> int:
-    """The state whose name says that nothing is happening, else the last."""
-    named = (at for at, state in enumerate(node.states) if state.label.casefold() in OFF_WORDS)
-    return next(named, len(node.states) - 1)
+    """The state whose name says that nothing is happening, the ends of the scale first; else the last."""
+    last = len(node.states) - 1
+    return next((at for at in (0, last, *range(last)) if node.states[at].label.casefold() in OFF_WORDS), last)
 
 
 def rising(node: Node, conjunctive: bool = False) -> tuple[int, ...]:

@@ -1,5 +1,6 @@
 """Finding where pasted cells belong in a table: by their labels where they have any, else by position."""
 
+import contextlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -59,13 +60,11 @@ def _is_number(text: str) -> bool:
 
 def _numbers(cells: Sequence[str]) -> Floats:
     """An empty cell gives NaN."""
-    for attempt in (lambda: cells, lambda: "\0".join(cells).replace(",", ".").split("\0")):
-        try:
-            values = np.array(list(map(float, attempt())))  # type: ignore[no-untyped-call]
-        except ValueError:
-            continue
+    with contextlib.suppress(ValueError):  # plain numbers, which are most, at the speed of `float`
+        plain = "\0".join(cells).replace(",", ".").replace("_", "?")  # Python alone reads 0_1 as 1
+        values: Floats = np.array(list(map(float, plain.split("\0"))))
         if len(values) == len(cells) and ((values >= 0) & (values <= 1)).all():
-            return values + 0.0
+            return np.abs(values)
     parsed = {text: parse_probability(text) if text else np.nan for text in dict.fromkeys(cells)}
     return np.array(list(map(parsed.__getitem__, cells)))
 
@@ -88,35 +87,38 @@ def _state_indices(parent: Node, cells: Sequence[str]) -> Ints:
 def _is_header(line: Sequence[str], family: Family, rows_below: int) -> bool:
     states, parents = _states_of(family.node), _Names(family.parents)
     cells = [text for text in line if text]
-    if (
-        not cells
-        or states.find(last := cells[-2] if len(cells) > 1 and _key(cells[-1]) in TOTALS else cells[-1])
-        is None
-    ):
+    if len(cells) > 1 and _key(cells[-1]) in TOTALS:
+        cells.pop()
+    if not cells or all(states.find(text) is None for text in cells):
         return False
-    if not _is_number(last) or any(parents.find(text) is not None and not _is_number(text) for text in cells):
-        return True
+    if not any(map(_is_number, cells)) or any(parents.find(text) is not None for text in cells):
+        return states.find(cells[-1]) is not None or not any(map(_is_number, cells))
     # States named 0, 1, … look like numbers. They are a header only if they cannot be a row.
     named = sorted(-1 if (at := states.find(text)) is None else at for text in cells)
     if named != list(range(len(family.node.states))):
         return False
-    return rows_below == family.rows or any((read_number(text) or 0) > 1 for text in cells)
+    return rows_below == family.rows or any((read_number(text) or 2) > 1 for text in cells if text != "0")
 
 
 def _without_titles(lines: Lines, family: Family) -> tuple[Sequence[str] | None, Lines]:
     """(the header if there is one, the rows below it)."""
-    filled = sum(map(any, lines))
+    below, above = sum(map(any, lines)), None
     for at, line in enumerate(lines[:MOST_TITLE_LINES]):
-        filled -= any(line)
-        if filled and _is_header(line, family, filled):
+        below -= any(line)
+        if below and _is_header(line, family, below):
             return line, [each for each in lines[at + 1 :] if any(each)]
         if any(map(_is_number, line)):
-            above = [text for text in next(filter(any, reversed(lines[:at])), ()) if text]
-            if len(above) > 1:  # a header, though not of this table; its unknown title will be named
-                return next(filter(any, reversed(lines[:at]))), [each for each in lines[at:] if any(each)]
-            return None, lines[at:]
-    first = next(text for text in lines[0] if text)
-    raise ModelError(f"{clipboard.NOTHING} It starts with {shown(first)}.")
+            if (
+                at
+                and len(line) == 1
+                and below + 1 != (family.rows if family.parents else len(family.node.states))
+            ):
+                return None, lines  # less than a whole column, so the text above may stand for a cell
+            # Several words above the numbers are a header, though not of this table. One is a title.
+            return (above, [each for each in lines[at:] if any(each)]) if above else (None, lines[at:])
+        if any(line):
+            above = line if sum(map(bool, line)) > 1 else None
+    raise ModelError(f"{clipboard.NOTHING} It starts with {shown(next(filter(None, lines[0])))}.")
 
 
 def _labelled_rows(family: Family, labels: dict[int, Sequence[str]]) -> Ints:
@@ -192,12 +194,11 @@ def _could_label(columns: Lines, family: Family) -> bool:
 
 def _read(lines: Lines, family: Family, rows: range, states: range) -> Patch:
     header, lines = _without_titles(lines, family)
-    packed = [line for line in lines if any(line)]
-    # An empty row among bare numbers skips a row of the table, if there is room for that.
-    gaps = (
-        header is None and rows.start + len(lines) <= family.rows and _is_number(next(filter(None, lines[0])))
-    )
-    columns: Lines = list(zip(*(lines if gaps else packed), strict=True))
+    # Among bare numbers, an empty row skips a row of the table, if there is room for that.
+    bare = _is_number(next(filter(None, lines[0]))) and len(lines[0]) <= len(family.node.states)
+    if not bare or rows.start + len(lines) > family.rows:
+        lines = [line for line in lines if any(line)]
+    columns: Lines = list(zip(*lines, strict=True))
     used = [at for at, cells in enumerate(columns) if any(cells) or (header and header[at])]
     columns, header = columns[used[0] : used[-1] + 1], header and header[used[0] : used[-1] + 1]
     labels, cells, named = _sort_columns(header, columns, family)
@@ -205,13 +206,6 @@ def _read(lines: Lines, family: Family, rows: range, states: range) -> Patch:
         raise ModelError(clipboard.NOTHING)
     block = np.array([_numbers(each) for each in cells]).T
     if labels:
-        filled = (
-            ~np.isnan(block).all(1) | np.array([any(each) for each in zip(*labels.values(), strict=True)])
-            if gaps
-            else None
-        )
-        if filled is not None and not filled.all():
-            return _read(packed, family, rows, states)
         at = _labelled_rows(family, labels)
     else:
         at = family.rows_at(clipboard.landing(rows, len(block), family.rows, "row"))

@@ -64,9 +64,9 @@ def of_gate(family: Family, gate: Gate, slot: gates.Slot) -> str:
         question = (
             f"is {node.label} {level} with only {cause}"
             if slot.with_leak
-            else f"does {cause} by itself make {node.label} {level}"
+            else f"does {cause} by itself lead to {node.label} = {level}"
         )
         return f"No number yet. How often {question}?"
     if slot.with_leak:
         return f"With only {cause}, {node.label} is {level} {often}, leak included (Henrion's form)."
-    return f"By itself, {cause} makes {node.label} {level} {often}, not counting the leak (Díez's form)."
+    return f"By itself, {cause} leads to {node.label} = {level} {often}, not counting the leak (Díez's form)."

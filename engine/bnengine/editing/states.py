@@ -31,6 +31,7 @@ from bnengine.model import (
     State,
     Table,
 )
+from bnengine.model.checks import Between, Monotone
 from bnengine.model.distributions import Floats, check_table_size
 from bnengine.wording import listed
 
@@ -44,8 +45,17 @@ def _unchanged(node: Node) -> list[Made]:
     return [Made(state, (at,)) for at, state in enumerate(node.states)]
 
 
-def _fresh(node: Node, name: str) -> State:
-    return State(max(state.id for state in node.states) + 1, unique_name(name.strip(), node.state_names))
+def _fresh(project: Project, node: Node, name: str) -> State:
+    """Its id is none that a saved check still names."""
+    taken = [state.id for state in node.states]
+    for check in project.checks:
+        if isinstance(check, Between):
+            taken += [check.state] * (check.node == node.id)
+        elif isinstance(check, Monotone):
+            taken += check.cause_order * (check.cause == node.id) + check.effect_order * (
+                check.effect == node.id
+            )
+    return State(max(taken) + 1, unique_name(name.strip(), node.state_names))
 
 
 def name_state(project: Project, node_id: int, at: int, name: str, caption: str = "") -> Project:
@@ -87,7 +97,7 @@ def reorder_states(project: Project, node_id: int, order: Sequence[int]) -> Proj
 def add_state(project: Project, node_id: int, name: str) -> Project:
     """It starts at probability zero, so no posterior changes. Its rows in the children are placeholders."""
     node = project.network.nodes[node_id]
-    return _restate(project, node_id, [*_unchanged(node), Made(_fresh(node, name), ())])
+    return _restate(project, node_id, [*_unchanged(node), Made(_fresh(project, node, name), ())])
 
 
 def remove_states(project: Project, node_id: int, gone: Collection[int]) -> Project:
@@ -102,9 +112,9 @@ def remove_states(project: Project, node_id: int, gone: Collection[int]) -> Proj
 def merge_states(project: Project, node_id: int, merged: Collection[int], cancel: Cancel = NEVER) -> Project:
     """Probabilities add up, and the children's rows are averaged so that each child keeps its prior."""
     node, sources = project.network.nodes[node_id], tuple(sorted(merged))
-    name = unique_name(" or ".join(node.states[at].label for at in sources), node.state_names)
+    name = " or ".join(node.states[at].label for at in sources)
     plan = [made for at, made in enumerate(_unchanged(node)) if at not in sources[1:]]
-    plan[sources[0]] = Made(State(node.states[sources[0]].id, name), sources)
+    plan[sources[0]] = Made(_fresh(project, node, name), sources)
     return _restate(project, node_id, plan, cancel)
 
 
@@ -112,7 +122,7 @@ def split_state(project: Project, node_id: int, at: int) -> Project:
     """Two halves with the same rows in the children, so no other posterior changes."""
     node = project.network.nodes[node_id]
     plan = _unchanged(node)
-    plan.insert(at + 1, Made(_fresh(node, node.states[at].name), (at,)))
+    plan.insert(at + 1, Made(_fresh(project, node, node.states[at].name), (at,)))
     return _restate(project, node_id, plan)
 
 
@@ -156,16 +166,22 @@ def _values(node: Node, plan: Sequence[Made], prior: Floats) -> tuple[float, ...
 
 
 def _intervals(node: Node, plan: Sequence[Made]) -> tuple[float, ...]:
-    """Kept while the states still tile a range in order."""
+    """Kept while the states stay in order. A state removed from the middle leaves its range to the one
+    before it, and a new last state continues the range."""
+    old = node.intervals
     used = list(dict.fromkeys(source for made in plan for source in made.sources))
-    if not node.intervals or not all(made.sources for made in plan) or (np.diff(used) != 1).any():
+    if not old or used != sorted(used):
         return ()
-    edges = [node.intervals[made.sources[0]] for made in plan] + [node.intervals[used[-1] + 1]]
+    finite = [edge for edge in old if math.isfinite(edge)]
+    step = finite[-1] - finite[-2] if len(finite) > 1 else math.copysign(1, old[-1] - old[0])
+    end = old[used[-1] + 1]
+    edges = [old[made.sources[0]] if made.sources else end for made in plan]
+    edges.append(end if plan[-1].sources else end + step)
     for at in range(1, len(plan)):
-        if plan[at].sources == plan[at - 1].sources:
-            edges[at] = (edges[at - 1] + edges[at + 1]) / 2
-            if not math.isfinite(edges[at]):
-                return ()
+        if plan[at].sources == plan[at - 1].sources or (math.isinf(edges[at]) and not plan[at].sources):
+            low, high = edges[at - 1], edges[at + 1]
+            inner = [(low + high) / 2, low + step, high - step, 0.0]
+            edges[at] = next(filter(math.isfinite, inner))
     return tuple(edges)
 
 
@@ -193,17 +209,19 @@ def _own_numbers(node: Node, plan: Sequence[Made]) -> Distribution:
         if all((np.diff(rank) == 1).all() for rank in ranks) or not gates.has_small_table(old):
             levels = tuple(sorted(range(len(plan)), key=ranks.__getitem__))
 
-            def moved(table: Table) -> Floats:
+            def moved(table: Table, shares: Floats) -> Floats:
                 rows = _columns(table, shares)
                 emptied = ~rows.any(-1) & ~table.placeholder_rows.reshape(table.shape[:-1])
                 return np.where(emptied[..., None], no_effect(levels), rows)
 
-            causes = []
+            causes, of_causes = [], shares.copy()
+            if uses[old.levels[0]] > 1:  # a cause that fails still does nothing; only the leak is split
+                of_causes[old.levels[0]] = no_effect(levels)
             for cause in old.causes:
-                effects = moved(cause.effects)
+                effects = moved(cause.effects, of_causes)
                 effects[cause.off] = no_effect(levels)
                 causes.append(Cause(cause.off, Table(effects)))
-            return Gate(levels, tuple(causes), Table(moved(old.leak)), old.conjunctive)
+            return Gate(levels, tuple(causes), Table(moved(old.leak, shares)), old.conjunctive)
     check_table_size((*old.shape[:-1], len(plan)), f"The table of {node.label}")
     rows = _columns(gates.to_table(old), shares)
     if isinstance(old, Deterministic) and (rows.max(-1) == 1).all():
@@ -215,7 +233,7 @@ def _rows(table: Table, axis: int, plan: Sequence[Made], joint: Floats) -> Float
     def slab(sources: tuple[int, ...]) -> Floats:
         if len(sources) > 1:
             return average(Table(table.weights.take(sources, axis)), joint.take(sources, axis), (axis,))
-        first: Floats = table.weights.take(sources[0] if sources else 0, axis)
+        first = np.asarray(table.weights.take(sources[0] if sources else 0, axis))
         return first if sources else np.zeros_like(first)
 
     return np.stack([slab(made.sources) for made in plan], axis)
@@ -230,12 +248,10 @@ def _child_numbers(
         cause = old.causes[axis]
         effects = _rows(cause.effects, 0, plan, prior)
         off = next((at for at, made in enumerate(plan) if made.sources == (cause.off,)), None)
-        # Without its off state the cause always acts, which only a table can say.
-        if off is not None or not gates.has_small_table(old):
-            off = int(effects[:, old.levels[0]].argmax()) if off is None else off
-            effects[off] = no_effect(old.levels)
-            causes = (*old.causes[:axis], Cause(off, Table(effects)), *old.causes[axis + 1 :])
-            return replace(old, causes=causes)
+        try:
+            return gates.with_effects(old, axis, effects, off)
+        except ModelError:  # no state is the mildest at every level, which only a table can say
+            pass
     check_table_size((*old.shape[:axis], len(plan), *old.shape[axis + 1 :]), f"The table of {child.label}")
     joint = prior_joint(network, child.parents, cancel) if merging else np.ones(())
     rows = _rows(gates.to_table(old), axis, plan, joint)
@@ -254,7 +270,7 @@ def _finding(finding: Finding, node: Node, plan: Sequence[Made], prior: Floats) 
         for made in plan
         if (vector[list(made.sources)].any() if made.sources else not finding.picks_state)
     ]
-    if not possible:
+    if not possible and vector.any():  # it named only states that are gone
         return None
     if finding.kind is Kind.INTERVENTION or (finding.kind is Kind.OBSERVED and len(possible) == 1):
         return Finding(finding.kind, ((possible[0], 1.0),))

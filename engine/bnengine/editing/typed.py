@@ -30,6 +30,13 @@ def shown(text: str) -> str:
     return f"“{text[:30]}{'…' if len(text) > 30 else ''}”"
 
 
+def parse_weight(text: str) -> float:
+    value = read_number(text)
+    if value is None:
+        raise ModelError(f"{shown(text)} is not a number of zero or more. {HINT}")
+    return value
+
+
 def parse_probability(text: str) -> float:
     value = read_number(text)
     if value is None:

@@ -1,6 +1,7 @@
 """The keys, clicks and typing of a spreadsheet."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QPoint, Qt, Signal
@@ -51,7 +52,8 @@ class CellEditor(QLineEdit):
     """Stays open, in red, while its text is refused."""
 
     def __init__(self, grid: "Grid") -> None:
-        super().__init__(grid.viewport(), alignment=Qt.AlignmentFlag.AlignRight, visible=False)
+        super().__init__(grid.viewport(), alignment=Qt.AlignmentFlag.AlignRight)
+        self.hide()
         self.setAccessibleName("Cell")
         self.is_open = False
         self._grid = grid
@@ -125,6 +127,7 @@ class CellEditor(QLineEdit):
 
 class Grid(SheetView):
     menu_opening = Signal(QMenu)
+    focused = Signal()
 
     def __init__(self, sheet: Sheet, name: str, least_rows: int = 4) -> None:
         super().__init__(sheet, name, least_rows)
@@ -242,6 +245,10 @@ class Grid(SheetView):
         else:
             event.ignore()
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        self.focused.emit()
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._tabbed_from = None
         if not self.editor.commit():
@@ -267,7 +274,7 @@ class Grid(SheetView):
         menu = popup_menu(self)
         for tool in self.tools:
             if self.sheet.editable or not tool.edits:
-                menu.addAction(f"{tool.text}\t{native(tool.keys)}", lambda tool=tool: self.use(tool))
+                menu.addAction(f"{tool.text}\t{native(tool.keys)}", partial(self.use, tool))
         menu.addSeparator()
         self.menu_opening.emit(menu)
         menu.popup(event.globalPos())

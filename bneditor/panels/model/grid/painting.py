@@ -67,7 +67,7 @@ def squeezed(widths: Sequence[int], room: int) -> list[int]:
 
 def paint_cell(painter: QPainter, area: QRect, cell: Cell) -> None:
     theme = themes.current
-    if cell.share > 0:
+    if cell.share * area.width() > 1.5:
         soft = theme.blocked_soft if cell.look == "wrong" else getattr(theme, f"{cell.tone}_soft")
         glyphs.bar(painter, QRectF(area.adjusted(3, 3, -3, -4)), min(1.0, cell.share), colour(soft))
     if cell.chosen is not None:

@@ -18,7 +18,7 @@ from bnengine.editing import clipboard
 from bnengine.errors import ModelError
 
 Index = QModelIndex | QPersistentModelIndex
-Entry = tuple[int, int, str]  # row, column, text
+Written = tuple[int, int, str]  # row, column, text
 ROOT = QModelIndex()
 FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 
@@ -50,12 +50,11 @@ def one_cell(row: int, column: int) -> Block:
 
 
 def short(number: float) -> str:
-    """Four digits, or more where four would make a near certainty read as 1."""
-    text = f"{number:.4g}"
-    if text == "1" and abs(number - 1) > 1e-15:
-        text = f"{number:.7g}"
-        return text if text != "1" else "≈1"
-    return text.replace("e-0", "e-")
+    """Up to four digits in seven characters. Only 1 reads as 1."""
+    if f"{number:.4g}" == "1" and abs(number - 1) > 1e-15:
+        return "≈1" if f"{number:.5g}" == "1" else f"{number:.5g}"
+    texts = [f"{number:.{digits}g}".replace("e-0", "e-") for digits in (4, 3, 2)]
+    return next((text for text in texts if len(text) <= 7), texts[-1])
 
 
 def in_full(number: float) -> str:
@@ -114,7 +113,7 @@ class Sheet(QAbstractTableModel):
     def choose(self, row: int, column: int) -> None:
         raise NotImplementedError
 
-    def write(self, entries: Iterable[Entry]) -> None:
+    def write(self, entries: Iterable[Written]) -> None:
         raise NotImplementedError
 
     def fill(self, blocks: Sequence[Block], text: str) -> None:

@@ -19,7 +19,8 @@ class SheetView(QTableView):
     moved = Signal()  # to another cell
 
     def __init__(self, sheet: Sheet, name: str, least_rows: int = 4) -> None:
-        super().__init__(showGrid=False, cornerButtonEnabled=False, tabKeyNavigation=False)
+        super().__init__(showGrid=False, cornerButtonEnabled=False)
+        self.setTabKeyNavigation(False)
         self.sheet = sheet
         self._least_rows = least_rows
         self._chrome = ROW
@@ -76,12 +77,18 @@ class SheetView(QTableView):
         labels = [painting.natural_width(each, extra) for each in sheet.label_headings]
         fewest = min(len(columns) * (NARROWEST + 10), room * 2 // 5)
         labels = painting.squeezed(labels, max(room - sum(columns), min(room * 3 // 5, room - fewest)))
+        least = max(
+            [
+                NARROWEST,
+                *(painting.metrics().horizontalAdvance(each.widest) + 10 for each in sheet.headings[:1]),
+            ]
+        )
         spare = room - sum(labels) - sum(columns)
         if spare > 0 and columns:
             labels = [width + min(16, spare // (len(labels) + len(columns))) for width in labels]
             columns = [width + (room - sum(labels) - sum(columns)) // len(columns) for width in columns]
             columns[-1] += room - sum(labels) - sum(columns)
-        elif room - sum(labels) >= NARROWEST * len(columns):
+        elif room - sum(labels) >= len(columns) * least:
             columns = painting.squeezed(columns, room - sum(labels))
         self.side.widths, self.side.extent = labels, sum(labels) + painting.FLAG * sheet.flagged
         for at, width in enumerate(columns):

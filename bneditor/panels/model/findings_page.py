@@ -1,0 +1,186 @@
+"""Evidence of every kind on the selected node, and a list of all findings."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QPainter
+
+from bneditor.canvas import glyphs
+from bneditor.panels.explain.picker import NodePicker
+from bneditor.panels.model.entries import Entry, EntryList
+from bneditor.panels.model.grid.grid import Grid
+from bneditor.panels.model.grid.sheet import Block, Cell, Heading, Sheet, Written, in_full, short
+from bneditor.panels.model.parts import Remark, stretching
+from bneditor.panels.panel import Panel
+from bneditor.theme import themes
+from bneditor.widgets.basics import button, column, label, row
+from bneditor.workspace import Workspace
+from bnengine.editing import findings
+from bnengine.editing.typed import parse_weight
+from bnengine.errors import ModelError
+from bnengine.model import Finding, Kind, Node
+from bnengine.model.distributions import Floats
+from bnengine.wording import counted, percent
+
+HEADINGS = {
+    Kind.OBSERVED: Heading("Observe", tip="You saw this state. That tells about causes and effects."),
+    Kind.RULED_OUT: Heading("Rule out", tip="You know that it is not in this state."),
+    Kind.LIKELIHOOD: Heading(
+        "Likelihood", tip="How likely what you saw is in each state. Only ratios matter."
+    ),
+    Kind.INTERVENTION: Heading("Intervene", tip="You force this state, which says nothing about its causes."),
+}
+KINDS = list(HEADINGS)
+POSTERIOR = len(KINDS)
+WORDS = {
+    Kind.OBSERVED: "observed",
+    Kind.RULED_OUT: "ruled out",
+    Kind.LIKELIHOOD: "likelihood",
+    Kind.INTERVENTION: "intervention",
+}
+
+
+def _tone(kind: Kind) -> str:
+    return "forced" if kind is Kind.INTERVENTION else "evidence"
+
+
+def _sign(kind: Kind, painter: QPainter, right: float, middle: float) -> None:
+    glyphs.finding(painter, kind, right, middle, getattr(themes.current, _tone(kind)), themes.current.surface)
+
+
+def _entry(item: tuple[Node, Finding]) -> Entry:
+    node, finding = item
+    kind = finding.kind
+    return Entry(finding.describe(node), WORDS[kind], _tone(kind), partial(_sign, kind), node.id)
+
+
+class FindingSheet(Sheet):
+    """A row for each state; a column for each kind of evidence, then the posterior."""
+
+    def __init__(self, workspace: Workspace, parent: QObject) -> None:
+        super().__init__(parent)
+        self.node: Node
+        self.editable = True
+        self._workspace = workspace
+        self._posterior: Floats | None = None
+        self._errors: Floats | None = None
+
+    def show(self, node: Node) -> None:
+        self.node, outcome = node, self._workspace.beliefs.outcome
+        self._posterior = outcome.vector(node)
+        self._errors = (
+            outcome.result.error(node.id) if outcome.result and self._posterior is not None else None
+        )
+        last = Heading("Posterior")
+        if self._errors is not None:
+            last = Heading("Estimate", tip="Approximate, with one standard error", widest="10.0% ±0.12")
+        labels = [Heading("State", widest=max((state.label for state in node.states), key=len))]
+        self.lay_out(node.id, len(node.states), labels, [*HEADINGS.values(), last])
+
+    def _weights(self, kind: Kind) -> dict[int, float]:
+        finding = self._workspace.project.evidence.get(self.node.id)
+        return dict(finding.weights) if finding and finding.kind is kind else {}
+
+    def labels(self, row: int) -> Sequence[str]:
+        return [self.node.states[row].label]
+
+    def cell(self, row: int, column: int) -> Cell:
+        if column == POSTERIOR:
+            if self._posterior is None:
+                return Cell("–", look="derived")
+            share = float(self._posterior[row])
+            error = (
+                "" if self._errors is None or not self._errors[row] else f" ±{100 * self._errors[row]:.2g}"
+            )
+            return Cell(
+                percent(share) + error, share, "derived" if self._workspace.beliefs.stale else "plain"
+            )
+        kind, state = KINDS[column], self.node.states[row].id
+        weights = self._weights(kind)
+        if kind is not Kind.LIKELIHOOD:
+            chosen = state in weights
+            return Cell("", chosen, chosen=chosen, tone=_tone(kind), square=kind is Kind.RULED_OUT)
+        if not weights:
+            return Cell("1", look="placeholder")
+        top = max(weights.get(each.id, 1.0) for each in self.node.states)
+        return Cell(short(weights.get(state, 1.0)), weights.get(state, 1.0) / (top or 1), tone="evidence")
+
+    def text(self, row: int, column: int) -> str:
+        if self.takes_text(column):
+            return in_full(self._weights(Kind.LIKELIHOOD).get(self.node.states[row].id, 1.0))
+        return super().text(row, column)
+
+    def takes_text(self, column: int) -> bool:
+        return column == KINDS.index(Kind.LIKELIHOOD)
+
+    def choose(self, row: int, column: int) -> None:
+        node, kind = self.node, KINDS[column]
+        edit = partial(findings.toggle, node_id=node.id, state_id=node.states[row].id, kind=kind)
+        self._workspace.document.apply(HEADINGS[kind].title, edit)
+
+    def write(self, entries: Iterable[Written]) -> None:
+        weights = {state.id: 1.0 for state in self.node.states} | self._weights(Kind.LIKELIHOOD)
+        for at, place, text in entries:
+            if not self.takes_text(place):
+                raise ModelError("Only the Likelihood column takes numbers.")
+            weights[self.node.states[at].id] = parse_weight(text)
+        if not any(weights.values()):
+            raise ModelError("At least one state needs a likelihood above zero.")
+        self._set("Set likelihood", Finding.likelihood(weights))
+
+    def clear(self, blocks: Sequence[Block]) -> None:
+        self._set("Retract", None)
+
+    def _set(self, label: str, finding: Finding | None) -> None:
+        if self.node.id in self._workspace.project.network.nodes:
+            self._workspace.document.apply(label, lambda p: findings.set_finding(p, self.node.id, finding))
+
+
+class FindingsPage(Panel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(
+            workspace, workspace.document.changed, workspace.selection.changed, workspace.beliefs.changed
+        )
+        self.picker = NodePicker(workspace, "Node to set evidence on", "Choose a node to set evidence on")
+        self.sheet = FindingSheet(workspace, self)
+        self.grid = Grid(self.sheet, "Evidence on the node")
+        self.remark = Remark(self.sheet, self._explanation)
+        self.count = label(role="heading", wrap=False)
+        self.clear = button(
+            "Clear all", lambda: workspace.document.apply("Clear evidence", findings.clear), "link"
+        )
+        self.list = EntryList("Findings", _entry, removable=True)
+        parts = self.picker, self.grid, self.remark, row(self.count, None, self.clear), self.list
+        self.setLayout(stretching(column(*parts, None, spacing=5), self.grid, self.list))
+        self.picker.picked.connect(workspace.reveal)
+        self.grid.moved.connect(self.remark.forget)
+        self.list.chosen.connect(lambda node_id: workspace.reveal([node_id]))
+        self.list.removed.connect(self._retract)
+
+    def refresh(self) -> None:
+        project, node = self.workspace.project, self.workspace.selection.current
+        self.picker.show_ids([node.id] if node else [])
+        if node:
+            self.sheet.show(node)
+            self.remark.follow()
+        self.grid.setVisible(node is not None)
+        self.remark.setVisible(node is not None)
+        count = len(project.evidence)
+        self.count.setText(counted(count, "finding") if count else "No findings yet")
+        self.clear.setEnabled(bool(count))
+        self.list.present(
+            [(project.network.nodes[key], finding) for key, finding in project.evidence.items()]
+        )
+        self.list.setVisible(bool(count))
+
+    def _explanation(self) -> str:
+        at = self.grid.place[1]
+        return (
+            self.sheet.headings[at].tip or "The probability given all the findings."
+            if self.sheet.rows
+            else ""
+        )
+
+    def _retract(self, node_id: int) -> None:
+        self.workspace.document.apply("Retract", lambda project: findings.set_finding(project, node_id, None))

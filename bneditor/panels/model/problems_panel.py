@@ -1,0 +1,140 @@
+"""The Problems dock: missing numbers, unfinished rows, arrows without effect and checks that fail."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QPainter
+
+from bneditor.beliefs import memory_budget
+from bneditor.canvas import glyphs
+from bneditor.panels.model.entries import Entry, EntryList
+from bneditor.panels.model.kept_solver import KeptSolver
+from bneditor.panels.model.parts import fill_with, stretching
+from bneditor.panels.panel import Panel
+from bneditor.selection import Picked
+from bneditor.theme import themes
+from bneditor.widgets.basics import column, label, set_role
+from bneditor.worker import Job
+from bneditor.workspace import Workspace
+from bnengine.editing.survey import Survey
+from bnengine.model import Gate, Project
+from bnengine.model.problems import Problem
+from bnengine.wording import counted, listed
+
+if TYPE_CHECKING:
+    from bnengine.analysis.checks import Verdict
+
+# What each kind is called, its sign and its colour.
+KINDS = {
+    "check": ("failed check", "failed checks", "×", "blocked"),
+    "unfinished": ("unfinished table", "unfinished tables", "Σ", "blocked"),
+    "placeholder": ("placeholder", "placeholders", "?", "evidence"),
+    "no-effect": ("arrow without effect", "arrows without effect", "→", "accent"),
+}
+
+
+def _sign(text: str, tone: str, painter: QPainter, right: float, middle: float) -> None:
+    left = (glyphs.chip_width(text, 11) - 17) / 2
+    glyphs.chip(
+        painter, text, right + left, middle, getattr(themes.current, tone), themes.current.surface, 11
+    )
+
+
+def _entry(item: "Problem | Verdict") -> Entry:
+    name, _, sign, tone = KINDS[item.kind if isinstance(item, Problem) else "check"]
+    return Entry(item.message, name, tone, partial(_sign, sign, tone), item)
+
+
+class ProblemsPanel(Panel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, workspace.document.changed)
+        self._surveying, self._checking = workspace.lane(), workspace.lane()
+        self._solver = KeptSolver()
+        self._survey = Survey()
+        self._checked: Project | None = None
+        self._verdicts: list[Verdict] = []
+        self.summary, self.note = label(role="heading"), label(role="muted")
+        self.list = EntryList("Problems", _entry)
+        self.list.chosen.connect(self._go_to)
+        self.setFocusProxy(self.list)
+        fill_with(self, stretching(column(self.summary, self.note, self.list, None, spacing=6), self.list))
+        workspace.document.replaced.connect(self._forget)
+
+    def refresh(self) -> None:
+        project, survey, checked = self.workspace.project, self._survey, self._checked
+        if project.network is not survey.network:
+            self._surveying.submit(lambda job: survey.following(project.network, job.cancel), self._surveyed)
+        else:
+            self._surveying.cancel()
+        parts = ("network", "checks", "scenarios")
+        if checked is None or any(getattr(checked, part) is not getattr(project, part) for part in parts):
+            self._check(project)
+        self._present()
+
+    def rest(self) -> None:
+        self._surveying.cancel()
+        self._checking.cancel()
+        self._checked, self._solver = None, KeptSolver()
+
+    def _forget(self) -> None:
+        self.rest()
+        self._survey, self._verdicts = Survey(), []
+
+    def _surveyed(self, survey: Survey) -> None:
+        self._survey = survey
+        self._present()
+
+    def _check(self, project: Project) -> None:
+        self._checked = project
+        if not project.checks:
+            self._checking.cancel()
+            self._verdicts = []
+            return
+        solver, memory = self._solver, memory_budget()
+
+        def work(job: Job) -> "list[Verdict]":
+            from bnengine.analysis.checks import run_checks
+
+            return run_checks(project, job.cancel, solver.of(project.network, memory))
+
+        def done(verdicts: "list[Verdict]") -> None:
+            self._verdicts = verdicts
+            self._present()
+
+        self._checking.submit(work, done)
+
+    def _present(self) -> None:
+        failed = [verdict for verdict in self._verdicts if not verdict.passed]
+        items = [*failed, *self._survey.problems]
+        counts = {"check": len(failed), **self._survey.counts}
+        found = [counted(counts[kind], *KINDS[kind][:2]) for kind in KINDS if counts.get(kind)]
+        if not found and (self._surveying.job or self._checking.job) and self.summary.text():
+            return  # too early to say that all is well
+        self.list.present(items)
+        self.list.setVisible(bool(items))
+        busy = self._surveying.job or self._checking.job
+        self.summary.setText(listed(found) or ("Looking…" if busy else "No problems"))
+        set_role(self.summary, "heading" if found or busy else "good")
+        passed = len(self._verdicts) - len(failed)
+        notes = [f"{counted(passed, 'saved check passes', 'saved checks pass')}."] * bool(passed)
+        if items:
+            notes.append("Click a problem to go there.")
+        elif self.workspace.project.network and not busy:
+            notes.insert(0, "Every table is filled in, every row sums to one and every arrow matters.")
+        self.note.setText(" ".join(notes))
+
+    def _go_to(self, item: "Problem | Verdict") -> None:
+        workspace, nodes = self.workspace, self.workspace.project.network.nodes
+        if not isinstance(item, Problem):
+            workspace.reveal(key for key in item.nodes if key in nodes)
+            workspace.panel_wanted.emit("checks")
+        elif node := nodes.get(item.node):
+            row = item.row or 0
+            if isinstance(node.distribution, Gate):
+                from bneditor.panels.model.gate_sheet import first_line
+
+                row = first_line(node, node.distribution, item.parent)
+            workspace.show_cell(node.id, row)
+            if item.parent is not None and item.parent in node.parents:
+                workspace.reveal_wanted.emit((item.parent, node.id))
+                workspace.selection.set(Picked((node.id,), ((item.parent, node.id),)))
