@@ -1,10 +1,26 @@
 """Arguments that several commands share, and the findings that they spell."""
 
-from argparse import ArgumentParser, Namespace
+import math
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import suppress
 from pathlib import Path
 
 from bnengine import Do, Likelihood, ModelError, Network, Node, RuledOut
+from bnengine.inference.solver import DEFAULT_MEMORY
 from bnengine.model.evidence import Given
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"{text!r} is not a whole number above zero")
+    return int(text)
+
+
+def _size(text: str) -> float:
+    with suppress(ValueError):
+        if 0 < (size := float(text)) < math.inf:
+            return size
+    raise ArgumentTypeError(f"{text!r} is not a number above zero")
 
 
 def add_file(parser: ArgumentParser, shown_as: str = "FILE") -> None:
@@ -16,6 +32,16 @@ def add_file(parser: ArgumentParser, shown_as: str = "FILE") -> None:
 
 def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def add_outputs(parser: ArgumentParser) -> None:
+    add_json(parser)
+    parser.add_argument("-o", "--out", type=Path, metavar="OUT", help="write a .csv or .xlsx file instead")
+
+
+def add_memory(parser: ArgumentParser) -> None:
+    help = "the budget for exact inference"
+    parser.add_argument("--memory", type=_size, default=DEFAULT_MEMORY / 1e9, metavar="GB", help=help)
 
 
 def add_repeated(parser: ArgumentParser, *flags: str, metavar: str, help: str) -> None:

@@ -1,5 +1,7 @@
 """Runs the expectations saved in a model."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,7 +12,7 @@ from bnengine.cancel import NEVER, Cancel
 from bnengine.errors import BnError, CancelledError, ImpossibleEvidenceError, ModelError
 from bnengine.graph.paths import explain_paths, route_text
 from bnengine.inference.solver import Solver
-from bnengine.model import Evidence, Finding, Gate, Node, Project
+from bnengine.model import Evidence, Finding, Gate, Network, Node, Project, Scenario
 from bnengine.model.checks import Between, Check, Independent, Monotone
 from bnengine.model.distributions import Floats
 from bnengine.model.evidence import by_name
@@ -55,6 +57,44 @@ def run_checks(project: Project, cancel: Cancel = NEVER, solver: Solver | None =
         nodes = tuple(key for key in _nodes_of(check) if key in project.network.nodes)
         verdicts.append(Verdict(check, passed, claim(project, check), found, nodes))
     return verdicts
+
+
+def mark(solver: Solver, key: Project) -> list[Verdict]:
+    """Runs the checks of `key`, with its scenarios, on another network, matching nodes and states by name."""
+    verdicts = []
+    for check in key.checks:
+        try:
+            (verdict,) = run_checks(_transferred(check, key, solver.network), solver=solver)
+        except BnError as error:
+            verdict = Verdict(check, False, claim(key, check), str(error), ())
+        verdicts.append(verdict)
+    return verdicts
+
+
+def _transferred(check: Check, key: Project, network: Network) -> Project:
+    def node(node_id: int) -> int:
+        return network[_node(key, node_id).name].id
+
+    def states(node_id: int, state_ids: Iterable[int]) -> tuple[int, ...]:
+        old, new = _node(key, node_id), network.nodes[node(node_id)]
+        names = [old.state_names[at] for at in _positions(old, tuple(state_ids), every=False)]
+        return tuple(new.states[new.state_index(name)].id for name in names)
+
+    if isinstance(check, Independent):
+        return Project(
+            network, checks=(Independent(node(check.first), node(check.second), (*map(node, check.given),)),)
+        )
+    evidence = {}
+    for node_id, finding in _evidence(key, check.scenario).items():
+        weights = dict(finding.weights)
+        moved = zip(states(node_id, weights), weights.values(), strict=True)
+        evidence[node(node_id)] = replace(finding, weights=tuple(moved))
+    if isinstance(check, Between):
+        check = replace(check, node=node(check.node), state=states(check.node, [check.state])[0])
+    else:
+        cause, effect = states(check.cause, check.cause_order), states(check.effect, check.effect_order)
+        check = Monotone(node(check.cause), cause, node(check.effect), effect, check.falling, check.scenario)
+    return Project(network, scenarios=(Scenario(check.scenario, evidence),), checks=(check,))
 
 
 def claim(project: Project, check: Check) -> str:

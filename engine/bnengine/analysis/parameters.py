@@ -26,6 +26,14 @@ class Parameter(NamedTuple):
             return f"Leak towards {_is(node, self.state)}"
         return f"Strength of {_is(parents[self.part], self.row)} towards {_is(node, self.state)}"
 
+    def line(self, network: Network) -> int:
+        """Its row as people see it: a gate lists each cause's states but the off one, and then the leak."""
+        gate = network.nodes[self.node].distribution
+        if not isinstance(gate, Gate):
+            return self.row
+        skipped = self.part < len(gate.causes) and self.row > gate.causes[self.part].off
+        return sum(size - 1 for size in gate.shape[: self.part]) + self.row - skipped
+
     def set(self, network: Network, value: float) -> Network:
         """The network with this number changed, and the rest of its row scaled to make room."""
         if not 0 <= value <= 1:

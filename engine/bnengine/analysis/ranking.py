@@ -9,6 +9,7 @@ import numpy as np
 from bnengine.cancel import NEVER, Cancel
 from bnengine.errors import ModelError
 from bnengine.inference.solver import Solver, narrowed
+from bnengine.model import Project
 from bnengine.model.distributions import Floats
 from bnengine.model.evidence import NamedEvidence, to_finding
 
@@ -36,6 +37,11 @@ class Ranking(NamedTuple):
     def entropy(self) -> float:
         """The bits that are left to learn."""
         return -sum(share * math.log2(share) for share in self.posterior.tolist() if share)
+
+
+def named_costs(project: Project) -> dict[str, float]:
+    nodes = project.network.nodes
+    return {nodes[key].name: cost for key, cost in project.costs.items() if key in nodes}
 
 
 def rank_observations(

@@ -7,7 +7,7 @@ from bnengine.cancel import NEVER, Cancel
 from bnengine.errors import ImpossibleEvidenceError, ModelError, unknown_name
 from bnengine.inference.result import Result
 from bnengine.inference.solver import Solver
-from bnengine.model import Project, Scenario
+from bnengine.model import Evidence, Network, Project, Scenario
 from bnengine.model.checks import Independent
 from bnengine.model.evidence import by_name
 
@@ -28,6 +28,12 @@ def compare_scenarios(
             result = None
         compared.append((scenario.name, result))
     return compared
+
+
+def described(network: Network, evidence: Evidence) -> str:
+    return (
+        "; ".join(finding.describe(network.nodes[key]) for key, finding in evidence.items()) or "no findings"
+    )
 
 
 def scenario_named(project: Project, name: str) -> Scenario:

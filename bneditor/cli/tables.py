@@ -1,0 +1,22 @@
+"""`bneditor tables`."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from bneditor.cli import options
+from bneditor.cli.output import warn
+from bnengine import Solver, read, tabulate
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_file(parser)
+    parser.add_argument("out", type=Path, metavar="OUT", help="a .csv or .xlsx file")
+    options.add_targets(parser, "a node whose table to write")
+
+
+def run(arguments: Namespace) -> None:
+    loaded = read(arguments.file, encoding=arguments.encoding)
+    network = loaded.project.network
+    nodes = [network[name] for name in dict.fromkeys(arguments.target)] or network
+    tabulate.export(arguments.out, [tabulate.distribution(network, node) for node in nodes])
+    warn([*loaded.warnings, *Solver(network).warnings({}, arguments.target or None)])
