@@ -57,6 +57,8 @@ class Beliefs(QObject):
         self.stale = False  # the outcome is for an older project, and has been for long enough to show it
         self.method = "auto"
         self.samples: int | None = None
+        self.order: tuple[int, ...] = ()
+        self.seed = 0
         self._document = document
         self._lane = lane
         self._asked = document.project
@@ -77,9 +79,10 @@ class Beliefs(QObject):
 
     _settled = True
 
-    def configure(self, method: str, samples: int | None) -> None:
-        """Also picks up a new memory budget."""
-        self.method, self.samples, self._memory = method, samples, None
+    def configure(self, method: str, samples: int | None, order: tuple[int, ...] = (), seed: int = 0) -> None:
+        """`order` holds the ids of the nodes that elimination takes first. Also picks up a new memory budget."""
+        self.method, self.samples, self.order, self.seed = method, samples, order, seed
+        self._memory = None
         self._ask()
 
     def stop(self) -> None:
@@ -87,7 +90,7 @@ class Beliefs(QObject):
         self._lane.cancel()
 
     def _forget(self) -> None:
-        self.outcome, self.previous = Outcome(Project()), None
+        self.outcome, self.previous, self.order = Outcome(Project()), None, ()
         self._asked = self.outcome.project
         self.changed.emit()
 
@@ -109,7 +112,8 @@ class Beliefs(QObject):
 
     def _ask(self) -> None:
         project = self._asked = self._document.project
-        method, samples = self.method, self.samples
+        method, samples, seed, nodes = self.method, self.samples, self.seed, project.network.nodes
+        order = [nodes[key].name for key in self.order if key in nodes]
         self._settled = False
         self._idling.stop()
         if not project.network:
@@ -121,7 +125,13 @@ class Beliefs(QObject):
         def work(job: Job) -> "Result":
             evidence = by_name(project.network, project.evidence)
             return self._solver_for(project.network).query(
-                evidence, method=method, samples=samples, cancel=job.cancel, progress=job.report
+                evidence,
+                method=method,
+                samples=samples,
+                seed=seed,
+                order=order,
+                cancel=job.cancel,
+                progress=job.report,
             )
 
         if not self._staling.isActive():

@@ -176,7 +176,7 @@ class Docks(QObject):
         upper, lower, bottom = self.shelves.values()
         width = min(SIDE_WIDTH, self._window.width() * 2 // 5)
         self._window.resizeDocks([upper, lower], [width, width], Qt.Orientation.Horizontal)
-        self._window.resizeDocks([upper, lower, bottom], [400, 400, BOTTOM_HEIGHT], Qt.Orientation.Vertical)
+        self._window.resizeDocks([upper, lower, bottom], [450, 350, BOTTOM_HEIGHT], Qt.Orientation.Vertical)
         self.changed.emit()
 
     def restore(self) -> None:

@@ -26,6 +26,15 @@ GESTURES = {
         "Intervene": "Alt-click a state",
         "Give a likelihood": "Right-click the card",
     },
+    "In a table": {
+        "Edit a cell": "Type, or F2",
+        "Next cell": "Tab, Enter",
+        "Fill the selection": "Ctrl+Enter",
+        "Fill down, fill right": "Ctrl+D, Ctrl+R",
+        "Copy with headers": "Ctrl+Shift+C",
+        "Normalise, complement, uniform": "F4, F7, F8",
+        "Filter or move a parent": "Click its heading",
+    },
     "Getting around": {
         "Zoom": "Wheel, or pinch",
         "Pan": "Right-drag, Space-drag, two fingers",

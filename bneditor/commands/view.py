@@ -68,7 +68,7 @@ def install(window: "Window") -> None:
                 entry(f"Theme › {name}", partial(choose_theme, choice), checked=partial(is_theme, choice))
                 for name, choice in THEMES.items()
             ),
-            entry("Show panels", docks.toggle_all, "F4", checked=lambda: docks.any_shown),
+            entry("Show panels", docks.toggle_all, "F9", checked=lambda: docks.any_shown),
             entry("Go to the next panel", next_area, "F6"),
             entry("Reset panels", reset_panels),
         ]

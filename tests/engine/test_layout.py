@@ -65,7 +65,9 @@ def test_public_networks_fit_a_screen_without_overlap(name):
 @pytest.mark.parametrize("spacing", [0.01, 70, 900])
 def test_imported_positions_keep_their_order_and_get_room(spacing):
     network, rng = builders.grid(5), np.random.default_rng(0)
-    given = {key: tuple(((key % 5, key // 5) + rng.uniform(-0.1, 0.1, 2)) * spacing) for key in network.nodes}
+    given = {
+        key: tuple(np.add((key % 5, key // 5), rng.uniform(-0.1, 0.1, 2)) * spacing) for key in network.nodes
+    }
     sizes = sizes_of(network)
     at = drawing.make_room(Project(network, Layout(given, imported=True)), sizes).layout.positions
     assert_apart(boxed(at, sizes))
