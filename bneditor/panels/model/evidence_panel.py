@@ -32,6 +32,8 @@ class EvidencePanel(Panel):
         workspace.panel_wanted.connect(self._turn_to_refusal)
 
     def turn_to(self, wanted: str) -> None:
+        if any(page.isAncestorOf(self.window().focusWidget() or self) for page in self._pages.values()):
+            self.setFocus()  # or it would jump to some button
         for title, page in self._pages.items():
             self.tabs[title].setChecked(title == wanted)
             page.setVisible(title == wanted)

@@ -7,7 +7,6 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QPainter
 
 from bneditor.canvas import glyphs
-from bneditor.panels.explain.picker import NodePicker
 from bneditor.panels.model.entries import Entry, EntryList
 from bneditor.panels.model.grid.grid import Grid
 from bneditor.panels.model.grid.sheet import Block, Cell, Heading, Sheet, Written, in_full, short
@@ -15,6 +14,7 @@ from bneditor.panels.model.parts import Remark, stretching
 from bneditor.panels.panel import Panel
 from bneditor.theme import themes
 from bneditor.widgets.basics import button, column, label, row
+from bneditor.widgets.picker import NodePicker
 from bneditor.workspace import Workspace
 from bnengine.editing import findings
 from bnengine.editing.typed import parse_weight
@@ -24,13 +24,18 @@ from bnengine.model.distributions import Floats
 from bnengine.wording import counted, percent
 
 HEADINGS = {
-    Kind.OBSERVED: Heading("Observe", tip="You saw this state. That tells about causes and effects."),
-    Kind.RULED_OUT: Heading("Rule out", tip="You know that it is not in this state."),
-    Kind.LIKELIHOOD: Heading(
-        "Likelihood", tip="How likely what you saw is in each state. Only ratios matter."
+    Kind.OBSERVED: Heading(
+        "Observe", tip="Observe: you saw this state, which tells about causes and effects."
     ),
-    Kind.INTERVENTION: Heading("Intervene", tip="You force this state, which says nothing about its causes."),
+    Kind.RULED_OUT: Heading("Rule out", tip="Rule out: you know that it is not in this state."),
+    Kind.LIKELIHOOD: Heading(
+        "Likelihood", tip="Likelihood: how well each state fits what you saw. Only ratios count."
+    ),
+    Kind.INTERVENTION: Heading(
+        "Intervene", tip="Intervene: you force this state, which says nothing about its causes."
+    ),
 }
+HINT = "On a card, click a state to observe it, Shift-click to rule it out, or Alt-click to intervene."
 KINDS = list(HEADINGS)
 POSTERIOR = len(KINDS)
 WORDS = {
@@ -150,8 +155,9 @@ class FindingsPage(Panel):
         self.clear = button(
             "Clear all", lambda: workspace.document.apply("Clear evidence", findings.clear), "link"
         )
+        self.hint = label(HINT, "muted")
         self.list = EntryList("Findings", _entry, removable=True)
-        parts = self.picker, self.grid, self.remark, row(self.count, None, self.clear), self.list
+        parts = self.picker, self.grid, self.remark, row(self.count, None, self.clear), self.hint, self.list
         self.setLayout(stretching(column(*parts, None, spacing=5), self.grid, self.list))
         self.picker.picked.connect(workspace.reveal)
         self.grid.moved.connect(self.remark.forget)
@@ -166,6 +172,7 @@ class FindingsPage(Panel):
             self.remark.follow()
         self.grid.setVisible(node is not None)
         self.remark.setVisible(node is not None)
+        self.hint.setVisible(node is None and not project.evidence)
         count = len(project.evidence)
         self.count.setText(counted(count, "finding") if count else "No findings yet")
         self.clear.setEnabled(bool(count))

@@ -66,6 +66,10 @@ class GateSheet(Sheet):
     def slot(self, row: int, column: int) -> Slot:
         return Slot(*self.lines[row], *self._columns[column])
 
+    def column_of(self, state: int) -> int:
+        """Díez's, for one of the node's states."""
+        return self._columns.index((state, False)) if (state, False) in self._columns else 0
+
     def labels(self, row: int) -> Sequence[str]:
         cause, state = self.lines[row]
         if cause is None:

@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QAbstractSpinBox, QDoubleSpinBox, QSpinBox
+from PySide6.QtWidgets import QAbstractSpinBox, QFrame, QSpinBox
 
 from bneditor import storage
 from bneditor.beliefs import Outcome, memory_budget
-from bneditor.panels.explain.picker import NodePicker
-from bneditor.panels.model.kept_solver import KeptSolver
 from bneditor.panels.model.parts import form
 from bneditor.panels.panel import Panel
+from bneditor.solving import KeptSolver
 from bneditor.widgets.basics import column, combo, label, set_role
+from bneditor.widgets.picker import NodePicker
 from bneditor.worker import Job
 from bneditor.workspace import Workspace
 from bnengine.model import Network
@@ -44,7 +44,7 @@ METHODS = {
     "gibbs": Method("Gibbs sampling", "Redraws a few nodes at a time, given all the others.", True),
     "importance": Method("Importance sampling", "Steers its samples towards the evidence.", True),
 }
-GIGABYTE = 1e9
+MEGABYTE = 1e6
 
 
 def quality(outcome: Outcome) -> str:
@@ -81,7 +81,8 @@ class MethodPage(Panel):
         self.samples.setSpecialValueText("Automatic")
         self.samples.setGroupSeparatorShown(True)
         self.seed = QSpinBox(maximum=2**31 - 1)
-        self.memory = QDoubleSpinBox(decimals=3, minimum=0.001, maximum=1000, singleStep=0.5, suffix=" GB")
+        self.memory = QSpinBox(minimum=1, maximum=1_000_000, singleStep=500, suffix=" MB")
+        self.memory.setGroupSeparatorShown(True)
         self.order = NodePicker(workspace, "Nodes to eliminate first", "Automatic order", True, True)
         self.about, self.need, self.verdict, self.caveats = (
             label(role="muted"),
@@ -97,8 +98,11 @@ class MethodPage(Panel):
             ("Seed", self.seed),
             ("Memory budget", self.memory),
             ("", self.need),
+            width=104,
         )
-        self.setLayout(column(self._form, self.verdict, self.caveats, None))
+        self._card = QFrame()
+        self._card.setLayout(column(self.verdict, self.caveats, spacing=4, margin=10))
+        self.setLayout(column(self._form, self._card, None))
         self.method.activated.connect(self._configure)
         self.order.picked.connect(self._configure)
         for name, box in (("Samples", self.samples), ("Seed", self.seed), ("Memory budget", self.memory)):
@@ -113,8 +117,8 @@ class MethodPage(Panel):
         self._lane.cancel()
         self._planned, self._solver = None, KeptSolver()
 
-    def _set_memory(self, gigabytes: float) -> None:
-        storage.settings().setValue("memory", gigabytes * GIGABYTE)
+    def _set_memory(self, megabytes: int) -> None:
+        storage.settings().setValue("memory", megabytes * MEGABYTE)
         self._configure()
 
     def _configure(self, changed: object = None) -> None:
@@ -133,7 +137,7 @@ class MethodPage(Panel):
             for box, value in ((self.samples, beliefs.samples or 0), (self.seed, beliefs.seed)):
                 if box.value() != value:  # else what is being typed stays
                     box.setValue(value)
-            if self.memory.value() != (budget := round(memory_budget() / GIGABYTE, 3)):
+            if self.memory.value() != (budget := round(memory_budget() / MEGABYTE)):
                 self.memory.setValue(budget)
         for widget, shown in (
             (self.order, beliefs.method == "elimination"),
@@ -147,10 +151,13 @@ class MethodPage(Panel):
         self.verdict.setText(
             "Computing…" if beliefs.stale else str(outcome.error) if refused else quality(outcome)
         )
-        set_role(self.verdict, "error" if refused else "")
+        exact = outcome.result is not None and outcome.result.exact and not beliefs.stale
+        set_role(self._card, "blocked" if refused else "open" if exact else "notice")
+        self._card.setVisible(bool(self.verdict.text()))
         self.caveats.setText(
             "\n".join(outcome.result.warnings[:3]) if outcome.result and not beliefs.stale else ""
         )
+        self.caveats.setVisible(bool(self.caveats.text()))
         if self.need.isVisible() and network is not self._planned:
             self._plan(network)
 
@@ -160,7 +167,7 @@ class MethodPage(Panel):
         def work(job: Job) -> str:
             if not network:
                 return ""
-            plan = solver.of(network, 0).plan(job.cancel)
+            plan = solver.following(network, 0).plan(job.cancel)
             need = "more than any computer has" if plan is None else f"up to {size_in_bytes(plan.memory)}"
             return f"Exact answers for all nodes need {need}."
 

@@ -19,19 +19,15 @@ from bneditor.panels.model.grid import painting
 from bneditor.panels.model.grid.sheet import Sheet
 from bneditor.theme import themes
 from bneditor.widgets.basics import button, column, holding, label, set_role, tooltip
-
-MARGIN = 14
+from bneditor.widgets.parts import padded, scrolling
 
 
 def fill_with(panel: QWidget, content: QBoxLayout) -> QScrollArea:
     """The content scrolls when the dock is too low for it."""
-    content.setContentsMargins(MARGIN, 10, MARGIN, 8)
-    area = QScrollArea(widgetResizable=True)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    inner = holding(content)
+    inner = holding(padded(content, bottom=8))
     inner.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-    area.setWidget(inner)
+    area = scrolling(inner)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     panel.setLayout(column(area))
     return area
 
@@ -43,12 +39,12 @@ def stretching(layout: QBoxLayout, *widgets: QWidget) -> QBoxLayout:
     return layout
 
 
-def form(*rows: tuple[str, QWidget]) -> QFormLayout:
+def form(*rows: tuple[str, QWidget], width: int = 0) -> QFormLayout:
     made = QFormLayout(verticalSpacing=6, horizontalSpacing=10)
     made.setContentsMargins(0, 0, 0, 0)
     for title, widget in rows:
         caption = label(title, "muted", wrap=False)
-        caption.setMinimumHeight(27 if title else 0)
+        caption.setMinimumSize(width, 27 if title else 0)
         made.addRow(caption, widget)
     return made
 

@@ -8,10 +8,11 @@ from PySide6.QtGui import QPainter
 from bneditor.beliefs import memory_budget
 from bneditor.canvas import glyphs
 from bneditor.panels.model.entries import Entry, EntryList
-from bneditor.panels.model.kept_solver import KeptSolver
+from bneditor.panels.model.gate_sheet import first_line
 from bneditor.panels.model.parts import fill_with, stretching
 from bneditor.panels.panel import Panel
 from bneditor.selection import Picked
+from bneditor.solving import KeptSolver
 from bneditor.theme import themes
 from bneditor.widgets.basics import column, label, set_role
 from bneditor.worker import Job
@@ -95,7 +96,7 @@ class ProblemsPanel(Panel):
         def work(job: Job) -> "list[Verdict]":
             from bnengine.analysis.checks import run_checks
 
-            return run_checks(project, job.cancel, solver.of(project.network, memory))
+            return run_checks(project, job.cancel, solver.following(project.network, memory))
 
         def done(verdicts: "list[Verdict]") -> None:
             self._verdicts = verdicts
@@ -113,14 +114,15 @@ class ProblemsPanel(Panel):
         self.list.present(items)
         self.list.setVisible(bool(items))
         busy = self._surveying.job or self._checking.job
-        self.summary.setText(listed(found) or ("Looking…" if busy else "No problems"))
-        set_role(self.summary, "heading" if found or busy else "good")
-        passed = len(self._verdicts) - len(failed)
-        notes = [f"{counted(passed, 'saved check passes', 'saved checks pass')}."] * bool(passed)
-        if items:
-            notes.append("Click a problem to go there.")
-        elif self.workspace.project.network and not busy:
-            notes.insert(0, "Every table is filled in, every row sums to one and every arrow matters.")
+        self.summary.setText(
+            counted(len(items), "problem") if items else "Looking…" if busy else "No problems"
+        )
+        set_role(self.summary, "heading" if items or busy else "good")
+        notes = [f"{listed(found)}. Click one to go there."] if items else []
+        if not items and not busy and self.workspace.project.network:
+            notes.append("Every table is filled in, every row sums to one and every arrow matters.")
+        if passed := len(self._verdicts) - len(failed):
+            notes.append(f"{counted(passed, 'saved check passes', 'saved checks pass')}.")
         self.note.setText(" ".join(notes))
 
     def _go_to(self, item: "Problem | Verdict") -> None:
@@ -131,8 +133,6 @@ class ProblemsPanel(Panel):
         elif node := nodes.get(item.node):
             row = item.row or 0
             if isinstance(node.distribution, Gate):
-                from bneditor.panels.model.gate_sheet import first_line
-
                 row = first_line(node, node.distribution, item.parent)
             workspace.show_cell(node.id, row)
             if item.parent is not None and item.parent in node.parents:

@@ -37,7 +37,14 @@ class Room:
 
 
 def _resize(dock: QDockWidget, height: int) -> None:
+    """Qt shares out whatever the heights given leave, so the neighbours are told theirs too."""
     window = dock.window()
     if isinstance(window, QMainWindow) and (layout := window.layout()):
-        window.resizeDocks([dock], [height], Qt.Orientation.Vertical)
+        others = [
+            each
+            for each in window.findChildren(QDockWidget)
+            if each is not dock and each.isVisible() and not each.isFloating() and each.x() == dock.x()
+        ]
+        heights = [max(1, each.height() - (height - dock.height()) // len(others)) for each in others]
+        window.resizeDocks([dock, *others], [height, *heights], Qt.Orientation.Vertical)
         layout.activate()

@@ -98,9 +98,12 @@ class TablePanel(Panel):
         shown: QWidget | None = self.editor if node else None
         if node:
             self._present(node)
+            self.editor.show()
         for editor in (self.table, self.gate):
-            editor.setVisible(editor is shown)
-        self.setFocusProxy(shown)  # type: ignore[arg-type]
+            if editor is not shown:
+                if editor.isAncestorOf(self.window().focusWidget() or self):
+                    (shown or self).setFocus()
+                editor.hide()
 
     def _present(self, node: Node) -> None:
         network, proposal = self.workspace.project.network, self.proposal
@@ -126,7 +129,7 @@ class TablePanel(Panel):
         if self.editor is self.table:
             self.table.go_to(row, state)
         else:
-            self.gate.grid.go(row if row < self.gate.sheet.rows else 0, 0)
+            self.gate.grid.go(row, self.gate.sheet.column_of(state))
         self.editor.grid.setFocus()
 
     def _switch(self, form: Form) -> None:

@@ -10,24 +10,21 @@ from bnengine.editing.family import Family
 from bnengine.editing.typed import read_number
 from bnengine.errors import ModelError
 from bnengine.model.distributions import Floats
+from bnengine.sheets import csv_cell
 from bnengine.wording import counted
 
 NOTHING = "The clipboard holds no numbers."
 MOST_CHARACTERS = 100_000_000
 MOST_CELLS = 4_000_000
-_FORMULA_STARTS = ("=", "+", "-", "@", "'")
 
 
-def inert(label: str) -> str:
-    """So that a spreadsheet never takes a label for a formula."""
-    label = " ".join(label.split())
-    return f"'{label}" if label.startswith(_FORMULA_STARTS) else label
+def label_cell(label: str) -> str:
+    """On one line, quoted where need be, and never a formula."""
+    return csv_cell(" ".join(label.split()))
 
 
 def joined(lines: Iterable[Sequence[str]]) -> str:
-    text = io.StringIO()
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(lines)
-    return text.getvalue()
+    return "".join("\t".join(line) + "\n" for line in lines)
 
 
 def _separator(text: str) -> str:
@@ -96,10 +93,8 @@ def table_text(
     if len(shown) * (len(states) + headers * len(family.parents)) > MOST_CELLS:
         raise ModelError(f"At most {MOST_CELLS:,} cells can be copied at once.")
     titles = [each.label for each in family.parents] + [family.node.states[at].label for at in states]
-    parts = [joined([list(map(inert, titles))])] * headers
-    labels = [
-        [joined([[inert(state.label)]])[:-1] + "\t" for state in each.states] for each in family.parents
-    ]
+    parts = [joined([list(map(label_cell, titles))])] * headers
+    labels = [[label_cell(state.label) + "\t" for state in each.states] for each in family.parents]
     pattern = "\t".join(["%.15g"] * len(states)) + "\n"
     for start in range(0, len(shown), 2000):
         cancel.check()

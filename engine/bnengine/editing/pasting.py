@@ -12,6 +12,7 @@ from bnengine.editing.typed import parse_probability, read_number, shown
 from bnengine.errors import ModelError
 from bnengine.model import Node, State
 from bnengine.model.distributions import ROW_TOLERANCE, Floats, Ints
+from bnengine.sheets import unguarded
 from bnengine.wording import listed
 
 Lines = Sequence[Sequence[str]]
@@ -27,7 +28,7 @@ class Patch(NamedTuple):
 
 def _key(text: str) -> str:
     """Spreadsheets change the case of TRUE and the spelling of 0.50."""
-    text = " ".join(text.removeprefix("'").split()).casefold()
+    text = " ".join(unguarded(text).split()).casefold()
     number = read_number(text)
     return text if number is None else repr(number)
 
@@ -41,7 +42,7 @@ class _Names:
         for field in ("name", "label"):
             for at, thing in enumerate(things):
                 text = getattr(thing, field)
-                self._exact[text] = self._exact[clipboard.inert(text)] = at
+                self._exact[text] = at
                 longer = [f"{prefix}{sign}{text}" for prefix in prefixes for sign in ("=", " = ")]
                 for key in map(_key, (text, *longer, *(f"P({each})" for each in (text, *longer)))):
                     self._loose[key] = at if self._loose.get(key, at) == at else None

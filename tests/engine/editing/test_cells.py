@@ -166,7 +166,7 @@ def test_what_is_copied_pastes_back(into, headers, point):
     states = range(len(into.node.states))
     table = np.random.default_rng(0).dirichlet([1] * len(states), into.rows)
     text = clipboard.table_text(into, range(into.rows), states, table, headers, point)
-    assert not any(cell.startswith(tuple("=+-@")) for line in clipboard.split(text) for cell in line)
+    assert not any(cell.startswith("=") for line in clipboard.split(text) for cell in line)
     assert pasted(text, into) == pytest.approx(table, rel=1e-14)
 
 

@@ -68,8 +68,9 @@ def squeezed(widths: Sequence[int], room: int) -> list[int]:
 def paint_cell(painter: QPainter, area: QRect, cell: Cell) -> None:
     theme = themes.current
     if cell.share * area.width() > 1.5:
-        soft = theme.blocked_soft if cell.look == "wrong" else getattr(theme, f"{cell.tone}_soft")
-        glyphs.bar(painter, QRectF(area.adjusted(3, 3, -3, -4)), min(1.0, cell.share), colour(soft))
+        tone = "blocked" if cell.look == "wrong" else cell.tone
+        soft = colour(theme.accent_soft) if tone == "accent" else colour(getattr(theme, tone), 0.18)
+        glyphs.bar(painter, QRectF(area.adjusted(3, 3, -3, -4)), min(1.0, cell.share), soft)
     if cell.chosen is not None:
         middle, radius = QRectF(area).center(), 3 if cell.square else 6.5
         strong = colour(getattr(theme, cell.tone))

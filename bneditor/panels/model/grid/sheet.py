@@ -140,10 +140,10 @@ class Sheet(QAbstractTableModel):
         if headers:
             top = [*self.label_headings, *(self.headings[column] for column in columns)]
             lines = [
-                [*map(clipboard.inert, self.labels(row)), *line]
+                [*map(clipboard.label_cell, self.labels(row)), *line]
                 for row, line in zip(rows, lines, strict=True)
             ]
-            lines.insert(0, [clipboard.inert(f"{each.title} {each.note}".strip()) for each in top])
+            lines.insert(0, [clipboard.label_cell(f"{each.title} {each.note}".strip()) for each in top])
         QGuiApplication.clipboard().setText(clipboard.joined(lines))
 
     def paste(self, block: Block, text: str) -> None:

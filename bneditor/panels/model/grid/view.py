@@ -131,12 +131,13 @@ class SheetView(QTableView):
         spans = [(at, self.columnViewportPosition(at), self.columnWidth(at)) for at in columns]
         with QPainter(self.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setOpacity(1 if self.isEnabled() else 0.4)
             for row in rows:
                 top = self.rowViewportPosition(row)
                 painter.fillRect(dirty.left(), top + ROW - 1, dirty.width(), 1, colour(theme.line))
                 for column, left, width in spans:
                     painting.paint_cell(painter, QRect(left, top, width, ROW), self.sheet.cell(row, column))
-            if not self.currentIndex().isValid():
+            if not self.currentIndex().isValid() or not (self.sheet.editable or self.hasFocus()):
                 return
             blocks = self.blocks()
             if blocks != [one_cell(*self.place)]:

@@ -1,0 +1,49 @@
+"""Reading and clicking grids."""
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+
+from tests.editor.driver import Button, Keys
+
+
+def click(widget, point=None, keys=Keys.NoModifier):
+    QTest.mouseClick(widget, Button.LeftButton, keys, point or widget.rect().center())
+
+
+def click_cell(grid, row, column, keys=Keys.NoModifier):
+    click(grid.viewport(), grid.visualRect(grid.model().index(row, column)).center(), keys)
+
+
+def click_heading(grid, at):
+    click(grid.corner, grid.corner.areas()[at].center())
+
+
+def click_entry(view, row, cross=False):
+    area = view.visualRect(view.model().index(row, 0))
+    click(view.viewport(), QPoint(area.right() - 8, area.center().y()) if cross else area.center())
+
+
+def shown(grid):
+    """As a screen reader gets it."""
+    model = grid.model()
+    return [
+        [
+            model.index(row, column).data(Qt.ItemDataRole.AccessibleTextRole)
+            for column in range(model.columnCount())
+        ]
+        for row in range(model.rowCount())
+    ]
+
+
+def open_table(editor, source, name):
+    editor.load(source)
+    panel = editor.window.docks.panel("table")
+    editor.select(name)
+    editor.settle()
+    click_cell(panel.editor.grid, 0, 0)
+    return panel
+
+
+def weights(editor, name):
+    distribution = editor.network[name].distribution
+    return distribution.weights.reshape(-1, distribution.shape[-1]).tolist()

@@ -1,0 +1,108 @@
+import pytest
+from PySide6.QtGui import QGuiApplication
+
+from bnengine.editing.forms import Form
+from bnengine.model import Deterministic, Gate, Network, Table
+from tests import builders, oracle
+from tests.editor.driver import click_button, pause, text_of
+from tests.editor.model.cells import click, click_cell, open_table, shown
+
+
+def two_causes(distribution):
+    causes = [builders.node(at, name, [], [0.5, 0.5]) for at, name in enumerate("AB")]
+    return Network([*causes, builders.node(2, "C", [0, 1], distribution)])
+
+
+def switch(editor, panel, form):
+    click(panel.forms[form])
+    editor.settle()
+
+
+@pytest.mark.parametrize(("column", "both_on"), [(0, "0.928"), (1, "0.9111")])
+def test_a_noisy_or_typed_in_either_form_shows_its_table_live(editor, column, both_on):
+    panel = open_table(editor, two_causes(Table.placeholder([2, 2, 2])), "C")
+    switch(editor, panel, Form.OR)
+    click_cell(panel.gate.grid, 0, column)
+    editor.type("0.8\n0.6\n0.1\n")
+    result = panel.gate.result.grid
+    assert shown(result)[0][0] == both_on and shown(result)[3] == ["0.1", "0.9"]
+    assert [line[column] for line in shown(panel.gate.grid)] == ["0.8", "0.6", "0.1"]
+    pause(0.02)
+    assert result.visibleRegion().boundingRect() == result.rect()
+
+
+def test_each_form_is_put_in_words_and_a_value_below_the_leak_is_refused(editor):
+    panel = open_table(editor, two_causes(Gate.noisy_or([0.8, 0.6], 0.1)), "C")
+    assert "By itself, A = s0 leads to C = s0 in 80 of 100 cases" in text_of(panel)
+    editor.press("Right")
+    assert "With only A = s0, C is s0 in 82 of 100 cases, leak included" in text_of(panel)
+    before = editor.project
+    editor.type("0.05\n")
+    assert editor.project is before and "0.05 is below the leak, 0.1" in text_of(panel)
+
+
+def test_a_table_becomes_a_gate_only_after_the_error_is_shown(editor):
+    panel = open_table(editor, "asia", "Dyspnoea")
+    before = editor.project
+    switch(editor, panel, Form.OR)
+    assert editor.project is before and "off by up to 0.0284" in text_of(panel)
+    assert shown(panel.table.grid)[0][0] == "0.928 (+0.028)"
+    click_button(panel, "Cancel")
+    assert editor.project is before and shown(panel.table.grid)[0][0] == "0.9"
+    switch(editor, panel, Form.OR)
+    editor.press("Space")
+    gate = editor.network["Dyspnoea"]
+    assert gate.distribution.kind == "OR" and panel.forms[Form.OR].isChecked()
+    switch(editor, panel, Form.TABLE)
+    assert editor.network["Dyspnoea"].distribution.weights == pytest.approx(oracle.full_table(gate))
+    editor.press("Ctrl+Z", "Ctrl+Z")
+    assert editor.project is before and panel.table.grid.hasFocus()
+
+
+def test_a_proposal_goes_when_its_node_does(editor):
+    panel = open_table(editor, "asia", "Dyspnoea")
+    switch(editor, panel, Form.AND)
+    editor.select("Smoker")
+    assert not panel.banner.isVisible() and panel.forms[Form.TABLE].isChecked()
+
+
+def test_off_states_can_be_chosen(editor):
+    panel = open_table(editor, two_causes(Gate.noisy_or([0.8, 0.6])), "C")
+    panel.gate.parent_off.setFocus()
+    editor.press("Up")
+    assert panel.gate.sheet.labels(0) == ["A = s1"]
+    assert [line[0] for line in shown(panel.gate.result.grid)] == ["0.6", "0", "0.92", "0.8"]
+    editor.press("Tab", "Up")
+    assert [line[1] for line in shown(panel.gate.result.grid)] == ["0.6", "0", "0.92", "0.8"]
+
+
+def test_a_noisy_max_has_a_pair_of_columns_for_each_level(editor):
+    panel = open_table(editor, two_causes(Table.placeholder([2, 2, 3])), "C")
+    click_button(panel, "Noisy-MAX")
+    editor.settle().type("0.3\t\t0.2\n0.5\n")
+    assert shown(panel.gate.result.grid)[0] == ["0.2", "0.55", "0.25"]
+    editor.workspace.show_cell(2, 1, 0)
+    assert panel.gate.grid.place == (1, 2)
+
+
+def test_a_gate_of_a_hundred_parents(editor):
+    panel = open_table(editor, builders.diagnostic(100, 1, 100), "F0")
+    QGuiApplication.clipboard().setText("0.5\n" * 100 + "0\n")
+    editor.press("Ctrl+V", "Ctrl+End", "Up", "Left")
+    editor.type("0.9\t")
+    assert shown(panel.gate.result.grid)[0][0] == "0.975" and "with 97 other causes off" in text_of(panel)
+    switch(editor, panel, Form.TABLE)
+    assert "a table holds at most 60" in text_of(panel) and panel.forms[Form.OR].isChecked()
+
+
+def test_a_deterministic_node_is_filled_in_by_click_and_key(editor):
+    panel = open_table(editor, two_causes(Table.placeholder([2, 2, 2])), "C")
+    switch(editor, panel, Form.DETERMINISTIC)
+    click_button(panel, "Set to AND")
+    assert editor.reads("C")[0] == "25.0%"
+    click_cell(panel.table.grid, 3, 0)
+    editor.press("Up", "Space")
+    function = editor.network["C"].distribution
+    assert isinstance(function, Deterministic) and function.outcomes.tolist() == [[0, 1], [0, 0]]
+    editor.type("0.5\n")
+    assert editor.network["C"].distribution is function and "one certain state" in text_of(panel)
