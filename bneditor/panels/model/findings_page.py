@@ -138,7 +138,8 @@ class FindingSheet(Sheet):
         self._set("Retract", None)
 
     def _set(self, label: str, finding: Finding | None) -> None:
-        if self.node.id in self._workspace.project.network.nodes:
+        now = self._workspace.project.network.nodes.get(self.node.id)
+        if now and now.states is self.node.states:
             self._workspace.document.apply(label, lambda p: findings.set_finding(p, self.node.id, finding))
 
 

@@ -207,7 +207,8 @@ class StateList(_List):
 
     def _rename(self, item: QTreeWidgetItem, place: int) -> None:
         node, at = self.node, self.view.indexOfTopLevelItem(item)
-        if node and place < 2 and node.id in self.workspace.project.network.nodes:
+        now = node and self.workspace.project.network.nodes.get(node.id)
+        if node and now and now.states is node.states and place < 2:
             texts = item.text(0), item.text(1)
             self.workspace.document.apply("Rename state", lambda p: states.name_state(p, node.id, at, *texts))
             self.present(self.workspace.project.network.nodes[node.id])

@@ -20,6 +20,7 @@ class NodePanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, workspace.document.changed, workspace.selection.changed)
         self._node_id: int | None = None
+        self._history = workspace.document.history  # tells one document from the next
         self.name = Field("Name", "Used in files, scripts and case tables", self._rename)
         self.caption = Field("Caption", "Shown in place of the name", partial(self._write, "caption"))
         self.intervals = Field(
@@ -53,12 +54,12 @@ class NodePanel(Panel):
 
     def refresh(self) -> None:
         network, node = self.workspace.project.network, self.workspace.selection.current
-        other = self._node_id != (node.id if node else None)
+        other = self._node_id != (node.id if node else None) or not self._same_document()
         if other:
             for field in (self.name, self.caption, self.intervals):
                 field.commit()
             self.states.view.commit()
-        self._node_id = node.id if node else None
+        self._node_id, self._history = node.id if node else None, self.workspace.document.history
         self._of_node.setVisible(node is not None)
         self._of_network.setVisible(node is None)
         if node is None:
@@ -74,10 +75,14 @@ class NodePanel(Panel):
         self.parents.present(node)
         self._form.setRowVisible(self.parents, bool(node.parents))
 
+    def _same_document(self) -> bool:
+        return self._history is self.workspace.document.history
+
     def _edit(self, title: str, edit: Callable[[Project, Node], Project], merge: object = None) -> None:
         """A refusal is raised, for the field to show in place."""
         project = self.workspace.project
-        if self._node_id is not None and (node := project.network.nodes.get(self._node_id)):
+        node = None if self._node_id is None else project.network.nodes.get(self._node_id)
+        if node and self._same_document():
             after = edit(project, node)
             self.workspace.document.apply(title, lambda _: after, merge)
 
@@ -96,6 +101,8 @@ class NodePanel(Panel):
         )
 
     def _describe(self, name: str | None = None, description: str | None = None) -> None:
+        if not self._same_document():
+            return
         old = self.workspace.project.network
         new = old.described(
             old.name if name is None else name, old.description if description is None else description

@@ -1,12 +1,14 @@
 import math
 
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 
 from bnengine.model import Kind
 from bnengine.wording import percent
 from tests import builders, oracle
 from tests.editor.driver import click_button, text_of
-from tests.editor.model.cells import click_cell, click_entry, shown
+from tests.editor.model.cells import click, click_cell, click_entry, shown
 
 
 def open_page(editor, source, title):
@@ -15,6 +17,13 @@ def open_page(editor, source, title):
     click_button(panel, title)
     editor.settle()
     return panel
+
+
+def pick(picker, name):
+    click(picker)
+    QTest.keyClicks(picker.search, name)
+    QTest.keyClick(picker.search, Qt.Key.Key_Return)
+    QTest.keyClick(picker.search, Qt.Key.Key_Escape)
 
 
 def choose_method(editor, panel, key):
@@ -86,10 +95,7 @@ def test_the_joint_posterior_follows_the_evidence(editor):
     pair = joint.sum(tuple(at for at, name in enumerate(ids) if name not in ("Burglary", "Earthquake")))
     assert [line[0] for line in shown(panel.joint.grid)] == list(map(percent, (pair / pair.sum()).ravel()))
     assert "are dependent given the evidence" in text_of(panel)
-    panel.joint.picker.setFocus()
-    editor.press("Space")
-    editor.type("mary\n")
-    editor.press("Esc")
+    pick(panel.joint.picker, "mary")
     editor.settle()
     assert len(shown(panel.joint.grid)) == 8
 
@@ -136,8 +142,6 @@ def test_a_small_memory_budget_gives_labelled_estimates(editor):
 def test_the_order_of_elimination_can_be_chosen(editor):
     panel = open_page(editor, "burglar", "Method")
     choose_method(editor, panel, "elimination")
-    editor.press("Tab", "Space")
-    editor.type("alarm\n")
-    editor.press("Esc")
+    pick(panel.method.order, "alarm")
     assert editor.settle().workspace.beliefs.order == (editor.network["Alarm"].id,)
     assert "Exact, by variable elimination." in text_of(panel)
