@@ -4,8 +4,10 @@ PART is panels, engine or commands. Run `panels` under a display, such as xvfb-r
 """
 
 import itertools
+import os
 import subprocess
 import sys
+import tempfile
 import time
 from dataclasses import replace
 
@@ -13,6 +15,7 @@ import numpy as np
 
 import bnengine
 import bnresources
+from bneditor import storage
 from bnengine.explain.why import explain_change
 from bnengine.graph.paths import explain_paths
 from bnengine.graph.separation import d_separated, minimal_separator
@@ -185,5 +188,6 @@ def commands():
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("panels", "engine", "commands"):
-        {"panels": panels, "engine": engine, "commands": commands}[part]()
+    with tempfile.TemporaryDirectory() as os.environ[storage.HOME_VARIABLE]:
+        for part in sys.argv[1:] or ("panels", "engine", "commands"):
+            {"panels": panels, "engine": engine, "commands": commands}[part]()

@@ -1,6 +1,5 @@
 """The Paths dock: whether two nodes, or two sets, can inform each other, and along which paths."""
 
-import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
@@ -23,7 +22,6 @@ from bnengine.model import Evidence, Network
 from bnengine.wording import counted, listed
 
 FIRST_PATHS, MOST_PATHS = 30, 480
-JUST_NOW = 0.5  # seconds
 PREVIEW_AFTER_MS = 250  # a pointer that only passes over a node previews nothing
 
 
@@ -52,9 +50,6 @@ class PathsPanel(BackgroundPanel):
         self._limit = FIRST_PATHS
         self._overlay = Overlay()
         self._hovered: int | None = None
-        self._observed: set[int] = set()
-        self._retracted: set[int] = set()
-        self._changed_at = 0.0
         self.preview_lane = workspace.lane()
         self._resting = QTimer(self, singleShot=True, interval=PREVIEW_AFTER_MS)
         self._resting.timeout.connect(self._preview)
@@ -76,6 +71,7 @@ class PathsPanel(BackgroundPanel):
         self.cards.lit.connect(self.light)
         self.setLayout(column(padded(fields), self.cards, spacing=10))
         workspace.hovered.connect(self._hover)
+        workspace.document.changed.connect(self._hover)  # or a preview would hide what a click did
 
     def pick(self, xs: Sequence[int], ys: Sequence[int]) -> None:
         self.xs, self.ys, self._from_canvas, self._limit = tuple(xs), tuple(ys), False, FIRST_PATHS
@@ -130,8 +126,6 @@ class PathsPanel(BackgroundPanel):
         lone = () if xs and ys else xs or ys or self._selected[:1] * (len(self._selected) == 1)
         if not self.is_new(network, evidence, xs, ys, lone, self._limit, self.supposed):
             return
-        self._retracted = self._observed - real.keys()
-        self._observed, self._changed_at = set(real), time.monotonic()
         self.answer, limit = None, self._limit
         self._hover(None)
         if not xs or not ys:
@@ -279,14 +273,12 @@ class PathsPanel(BackgroundPanel):
         else:
             self.workspace.overlays.show(self, overlay)
 
-    def _hover(self, node_id: int | None) -> None:
+    def _hover(self, node_id: int | None = None) -> None:
         if self._hovered is not None:
             self.light(None)
         self._resting.stop()
         self.preview_lane.cancel()
         self._hovered = None
-        if node_id in self._retracted and time.monotonic() < self._changed_at + JUST_NOW:
-            return  # the pointer is there from the click, whose effect a preview would hide
         if (
             self.answer
             and self.isVisible()

@@ -1,8 +1,5 @@
 """The plot of the samplers closing in on the exact posterior."""
 
-import time
-from collections.abc import Callable
-
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
@@ -10,31 +7,14 @@ from bneditor.panels.explain.grids import GridView
 from bneditor.widgets.basics import column, holding, label, row
 from bneditor.widgets.parts import scrolling
 from bneditor.widgets.plot import Plot, Series, Style
-from bneditor.worker import Job
-from bnengine.explain.convergence import FEWEST_SAMPLES, SAMPLERS, Convergence, converge
-from bnengine.model import Evidence, Network
+from bnengine.explain.convergence import FEWEST_SAMPLES, SAMPLERS, Convergence
 
-PACE = 0.03  # seconds for each stop at least: a small network would be done before anyone saw it converge
 LOOKS: dict[str, tuple[Style, str]] = {
     "direct": ("dotted", "muted"),
     "rejection": ("dash-dot", "blocked"),
     "likelihood-weighting": ("line", "accent"),
     "gibbs": ("dashed", "open"),
 }
-
-
-def paced(
-    network: Network, target: int, state: int, evidence: Evidence, seed: int, memory: float
-) -> Callable[[Job], Convergence]:
-    def work(job: Job) -> Convergence:
-        due = time.monotonic()
-        for found in converge(network, target, state, evidence, seed=seed, memory=memory, cancel=job.cancel):
-            job.report(found)
-            time.sleep(max(0, (due := due + PACE) - time.monotonic()))
-            job.cancel.check()
-        return found
-
-    return work
 
 
 class Sampling(QWidget):

@@ -1,6 +1,9 @@
 """The Steps dock: enumeration, variable elimination and sampling, worked in view for one node."""
 
+import importlib
+import time
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
@@ -10,23 +13,37 @@ from bneditor.beliefs import memory_budget
 from bneditor.overlays import Overlay, Pill
 from bneditor.panels.background import BackgroundPanel
 from bneditor.panels.explain.grids import copy_button
-from bneditor.panels.explain.target import Target
 from bneditor.panels.explain.working import Working
+from bneditor.panels.target import Target
 from bneditor.widgets.basics import button, column, label, row
 from bneditor.widgets.parts import Segments, padded, scrolling
 from bneditor.worker import Job
 from bneditor.workspace import Workspace
 from bnengine.errors import BnError
-from bnengine.explain.convergence import Convergence
+from bnengine.explain.convergence import Convergence, converge
 from bnengine.explain.eliminated import CostlyOrderError, Elimination, elimination_steps
 from bnengine.explain.enumerated import enumeration_steps
 from bnengine.explain.question import Question
 from bnengine.explain.writing import Section
+from bnengine.model import Evidence, Network
 
 if TYPE_CHECKING:
     from bneditor.panels.explain.sampling import Sampling
 
 ENUMERATION, ELIMINATION, SAMPLING = range(3)
+PACE = 0.03  # seconds for each stop at least: a small network would be done before anyone saw it converge
+
+
+def _sample(
+    network: Network, target: int, state: int, evidence: Evidence, seed: int, memory: float, job: Job
+) -> Convergence:
+    importlib.import_module("pyqtgraph")  # on the GUI thread, that would hold the window up
+    due = time.monotonic()
+    for found in converge(network, target, state, evidence, seed=seed, memory=memory, cancel=job.cancel):
+        job.report(found)
+        time.sleep(max(0, (due := due + PACE) - time.monotonic()))
+        job.cancel.check()
+    return found
 
 
 class StepsPanel(BackgroundPanel):
@@ -92,14 +109,9 @@ class StepsPanel(BackgroundPanel):
         elif view == ELIMINATION:
             self.ask(eliminate, lambda found: self._show(subject, found.sections, found))
         else:
-            from bneditor.panels.explain import sampling
-
             self.target.states.setCurrentIndex(state or 0)
-            work, show = (
-                sampling.paced(network, node.id, state or 0, evidence, self._seed, memory),
-                self._show_samples,
-            )
-            self.ask(work, show, show)
+            work = partial(_sample, network, node.id, state or 0, evidence, self._seed, memory)
+            self.ask(work, self._show_samples, self._show_samples)
 
     def failed(self, error: BnError) -> None:
         if isinstance(error, CostlyOrderError):

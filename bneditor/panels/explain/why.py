@@ -9,7 +9,7 @@ from bneditor.overlays import Overlay, Pill
 from bneditor.panels.background import BackgroundPanel
 from bneditor.panels.explain import marks
 from bneditor.panels.explain.cards import Bar, Card, CardList, Link, Part, Text, Title
-from bneditor.panels.explain.target import Target
+from bneditor.panels.target import Target
 from bneditor.widgets.basics import column, label, row
 from bneditor.widgets.parts import padded
 from bneditor.worker import Job

@@ -18,7 +18,6 @@ from bnengine.inference.solver import DEFAULT_MEMORY
 from bnengine.model import Network, Node, Project, Table
 from bnengine.model.distributions import MAX_TABLE_CELLS, Floats, check_table_size
 from bnengine.model.evidence import intervened
-from bnengine.model.network import reachable
 from bnengine.wording import big_number, counted, listed
 
 
@@ -92,12 +91,11 @@ def reorder(network: Network, first: Sequence[int], cancel: Cancel = NEVER) -> R
         raise ModelError(f"The order has {network.nodes[twice].name} twice.")
     place = {key: at for at, key in enumerate(dict.fromkeys([*first, *network.order]))}
     trails, parents = Trails(network, {}), {}
+    trails.found = trails.fixed  # the earlier nodes, as if observed
     for key in place:
         cancel.check()
-        reached = {at for at, _ in trails.spread([key])}
-        parents[key] = tuple(sorted(reached & trails.fixed, key=place.__getitem__))
+        parents[key] = tuple(sorted(trails.fixed.intersection(trails.reached([key])), key=place.__getitem__))
         trails.fixed.add(key)
-        trails.informed |= reachable([key], lambda at: set(network.nodes[at].parents) - trails.informed)
     return Reordering(network, parents)
 
 

@@ -77,7 +77,7 @@ def separator_advice(
 ) -> tuple[set[int] | None, str]:
     separator = minimal_separator(network, xs, ys)
     if separator is None:
-        return None, "No set separates them, because an arrow joins them."
+        return None, "No set separates them."
     if not separator:
         return separator, "The empty set separates them: nothing need be observed."
     labels = [node.label for node in network if node.id in separator]

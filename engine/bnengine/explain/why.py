@@ -212,7 +212,7 @@ def _trails_from(network: Network, evidence: Evidence, key: int) -> Trails:
 
 
 def _open_routes(trails: Trails, start: int, target: int, cancel: Cancel) -> tuple[list[Route], bool]:
-    if start == target or target not in trails.connected_to([start]):
+    if start == target or not trails.joins([start], [target]):
         return [], True
     return PathSearch(trails, [start], [target], cancel, prune=False).shortest(PATHS_JUDGED, open_only=True)
 

@@ -172,16 +172,11 @@ class PathSearch:
 
     def _arrows_between(self) -> set[Arrow]:
         """The arrows on any simple path: those that share a cycle with an added edge from xs to ys."""
-        import networkx as nx
-
         merged = {**dict.fromkeys(self._xs, -1), **dict.fromkeys(self._ys, -2)}
-        ends = {
-            (parent, child): (merged.get(parent, parent), merged.get(child, child))
-            for parent, child in self._trails.network.arrows
-        }
-        graph: nx.Graph[int] = nx.Graph([(-1, -2), *((a, b) for a, b in ends.values() if a != b)])
-        block = next(block for block in nx.biconnected_components(graph) if {-1, -2} <= block)
-        return {arrow for arrow, (a, b) in ends.items() if a != b and a in block and b in block}
+        ends = [(merged.get(a, a), merged.get(b, b)) for a, b in self._trails.network.arrows]
+        block = _block_of(-1, -2, ends)
+        pairs = zip(self._trails.network.arrows, ends, strict=True)
+        return {arrow for arrow, (a, b) in pairs if a != b and a in block and b in block}
 
     def _arrows_on(self, route: Route) -> list[Arrow]:
         return [(a, b) if (a, b) in self.arrows else (b, a) for a, b in pairwise(route)]
@@ -189,3 +184,32 @@ class PathSearch:
     @staticmethod
     def _arrow(origin: int, step: Arrival) -> Arrow:
         return (origin, step[0]) if step[1] else (step[0], origin)
+
+
+def _block_of(first: int, second: int, edges: Iterable[Arrow]) -> set[int]:
+    """The biconnected component of an added edge (Hopcroft and Tarjan 1973). Importing networkx for it
+    would take longer than all the rest of a search."""
+    around: dict[int, list[int]] = {second: []}
+    for a, b in edges:
+        around.setdefault(a, []).append(b)
+        around.setdefault(b, []).append(a)
+    depth, low, above = {first: 0, second: 1}, {second: 0}, {}
+    stack = [(second, iter(around[second]))]
+    while stack:
+        node_id, others = stack[-1]
+        for other in others:
+            if other not in depth:
+                depth[other] = low[other] = len(stack) + 1
+                above[other] = node_id
+                stack.append((other, iter(around[other])))
+                break
+            low[node_id] = min(low[node_id], depth[other])
+        else:
+            stack.pop()
+            if stack:
+                low[above[node_id]] = min(low[above[node_id]], low[node_id])
+    block = {first, second}
+    for node_id, parent in above.items():
+        if parent in block and low[node_id] < depth[parent]:
+            block.add(node_id)
+    return block

@@ -56,7 +56,7 @@ def explain_paths(
     if not xs or not ys or not set(xs).isdisjoint(ys):
         raise ModelError("Paths need two different nodes, or two sets with no node in common.")
     trails = Trails(network, evidence)
-    separated = trails.connected_to(xs).isdisjoint(ys)
+    separated = not trails.joins(xs, ys)
     # An observed member of a set is no end of an open path, but it can be a collider on one.
     search = PathSearch(trails, set(xs) - trails.fixed or xs, set(ys) - trails.fixed or ys, cancel)
     routes, complete = search.shortest(limit, open_only=False)

@@ -1,6 +1,7 @@
 """d-separation (Pearl 1988) under every kind of evidence, in time linear in the arrows."""
 
 from collections.abc import Collection, Container, Iterable, Iterator
+from functools import cached_property
 
 from bnengine.model import Evidence, Finding, Network
 from bnengine.model.evidence import intervened
@@ -25,13 +26,18 @@ class Trails:
     def __init__(self, network: Network, evidence: Evidence) -> None:
         self.network = network
         self.evidence = evidence
+        self.found: Container[int] = evidence  # where a trail that comes down can turn back
         self.cut = intervened(evidence)
         self.fixed = {
             node_id
             for node_id, finding in evidence.items()
-            if finding.certain_state(network.nodes[node_id]) is not None
+            if finding.picks_state or finding.certain_state(network.nodes[node_id]) is not None
         }
-        self.informed = reachable(evidence.keys() - self.cut, self.parents) - self.cut
+
+    @cached_property
+    def informed(self) -> set[int]:
+        """The nodes that would be open as colliders."""
+        return reachable(self.evidence.keys() - self.cut, self.parents) - self.cut
 
     def parents(self, node_id: int) -> tuple[int, ...]:
         return () if node_id in self.cut else self.network.nodes[node_id].parents
@@ -47,24 +53,38 @@ class Trails:
             for parent in self.parents(node_id):
                 yield parent, False
 
-    def spread(self, start: Iterable[int], avoid: Container[int] = ()) -> dict[Arrival, Arrival | None]:
-        """Every arrival of an open trail from `start`, nearest first, with the arrival before it."""
-        previous: dict[Arrival, Arrival | None] = {(node_id, False): None for node_id in start}
-        queue = list(previous)
-        for arrival in queue:
-            for step in self.onward(arrival):
-                if step not in previous and step[0] not in avoid:
-                    previous[step] = arrival
-                    queue.append(step)
-        return previous
+    def reached(self, start: Iterable[int], within: Container[int] | None = None) -> Iterator[int]:
+        """The nodes that open trails from `start` come to, some more than once. This is the Bayes ball
+        (Shachter 1998): it bounces off a finding, and so needs no list of the open colliders. It goes
+        down only to nodes `within`."""
+        nodes, children, fixed, cut = self.network.nodes, self.network.children, self.fixed, self.cut
+        found, within = self.found, nodes if within is None else within
+        rising, falling = list(start), list[int]()
+        risen, fallen = set(rising), set(cut)
+        while rising or falling:
+            up = bool(rising)
+            yield (node_id := (rising or falling).pop())
+            if node_id not in cut and (node_id not in fixed if up else node_id in found):
+                for parent in nodes[node_id].parents:
+                    if parent not in risen:
+                        risen.add(parent)
+                        rising.append(parent)
+            if node_id not in fixed:
+                for child in children[node_id]:
+                    if child not in fallen and child in within:
+                        fallen.add(child)
+                        falling.append(child)
 
     def connected_to(self, ids: Iterable[int]) -> set[int]:
         """The nodes that may depend on these. A node whose state is certain depends on nothing."""
-        return {node_id for node_id, _ in self.spread(ids)} - self.fixed
+        return set(self.reached(ids)) - self.fixed
+
+    def joins(self, xs: Iterable[int], ys: Iterable[int]) -> bool:
+        return not (set(ys) - self.fixed).isdisjoint(self.reached(xs))
 
 
 def d_separated(network: Network, xs: Collection[int], ys: Collection[int], evidence: Evidence) -> bool:
-    return Trails(network, evidence).connected_to(xs).isdisjoint(ys)
+    return not Trails(network, evidence).joins(xs, ys)
 
 
 def independent_of(network: Network, node_id: int, evidence: Evidence) -> set[int]:
@@ -75,13 +95,13 @@ def minimal_separator(network: Network, xs: Collection[int], ys: Collection[int]
     """Nodes whose observation alone d-separates xs from ys, none of them spare (Tian, Paz and Pearl
     1998). An empty set means that nothing need be observed; None, that no set will do."""
     ends = {*xs, *ys}
-    ancestors = network.ancestors(ends)
-    outside = network.nodes.keys() - ancestors
-    separator = ancestors - ends
-    if not d_separated(network, xs, ys, supposing(network, separator)):
-        return None
-    for side in (xs, ys):
-        trails = Trails(network, supposing(network, separator))
-        trails.informed = ancestors  # which makes trails behave as paths in the moral ancestral graph
-        separator &= {node_id for node_id, _ in trails.spread(side, outside)}
-    return separator
+    # Only ancestors matter, and with every other one observed, trails stop at the first that they meet.
+    ancestors, trails = network.ancestors(ends), Trails(network, {})
+    trails.fixed = ancestors - ends
+    trails.found = ancestors  # which makes trails behave as paths in the moral ancestral graph
+    for side, others in ((xs, ys), (ys, xs)):
+        reached = set(trails.reached(side, ancestors))
+        if not reached.isdisjoint(others):
+            return None
+        trails.fixed &= reached
+    return trails.fixed

@@ -81,7 +81,8 @@ def test_resting_on_a_node_previews_observing_it(burglar, panel):
     assert pills(burglar)["JohnCalls"] == ["if observed: opens 1 path"]
     assert tones(burglar) == dict.fromkeys(CAUSES, "open")
     assert not burglar.project.evidence
-    observe(burglar, "JohnCalls", "JohnCalls")
+    observe(burglar, "JohnCalls")
+    observe(burglar, "JohnCalls")
     pause(0.3)  # the pointer is still there, but what the click did must stay in view
     assert tones(burglar) == dict.fromkeys(CAUSES, "blocked")
 

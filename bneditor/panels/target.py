@@ -9,12 +9,15 @@ from bnengine.model import Node
 
 
 class Target(QObject):
-    """It follows the selection, and stays when that is emptied."""
+    """It stays when the selection is emptied. Unless it `follows`, it takes the selection only while it
+    has no node."""
 
     changed = Signal()
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, follows: bool = True) -> None:
         super().__init__()
+        self._follows = follows
+        self._state_ids: list[int] = []
         self._workspace = workspace
         self._id: int | None = None
         self._selected: tuple[int, ...] = ()
@@ -34,9 +37,10 @@ class Target(QObject):
 
     def read(self) -> tuple[Node | None, int | None]:
         """The node, and the index of the state if the user has chosen one. Brings the fields up to date."""
-        if (selected := self._workspace.selection.nodes) != self._selected:
-            self.choose(selected[-1] if selected else self._id)
-        node = None if self._id is None else self._workspace.project.network.nodes.get(self._id)
+        nodes, selected = self._workspace.project.network.nodes, self._workspace.selection.nodes
+        if selected != self._selected:
+            self.choose(selected[-1] if selected and (self._follows or self._id not in nodes) else self._id)
+        node = None if self._id is None else nodes.get(self._id)
         self.picker.show_ids([node.id] if node else [])
         states = node.states if node else ()
         labels = [state.label for state in states]
