@@ -1,0 +1,47 @@
+# One folder, on every system. freeze.py runs this in an environment where the wheel is installed.
+
+import sys
+
+sys.path.insert(0, SPECPATH)
+
+import contents
+from common import APP_ID, HERE, VERSION
+from file_types import info_plist
+from icons import icon_file
+
+analysis = Analysis(
+    [str(HERE / "launcher.py")],
+    hiddenimports=contents.own_modules(),
+    datas=contents.own_data(),
+    hookspath=[str(HERE / "hooks")],
+    excludes=contents.UNUSED_MODULES,
+    # numba finds a kernel's cache by its source file.
+    module_collection_mode=dict.fromkeys(contents.kernel_modules(), "py"),
+)
+archive = PYZ(analysis.pure)
+scripts = [entry for entry in analysis.scripts if contents.keeps_start_up_hook(entry[0])]
+# numba discards its cache when the executable changes, so a changed kernel must change the executable.
+options = [(option, None, "OPTION") for option in ("X utf8", f"X kernels={contents.kernel_digest()}")]
+
+
+def executable(name, console):
+    suffix = {"win32": ".ico", "darwin": ".icns"}.get(sys.platform)
+    icon = suffix and str(icon_file(suffix))
+    return EXE(archive, scripts, options, exclude_binaries=True, name=name, console=console, icon=icon)
+
+
+executables = [executable("bneditor", console=sys.platform != "darwin")]
+if sys.platform == "win32":
+    executables.append(executable("bneditorw", console=False))
+files = [entry for entry in analysis.binaries + analysis.datas if contents.keeps_file(*entry)]
+folder = COLLECT(*executables, files, name="bneditor")
+
+if sys.platform == "darwin":
+    BUNDLE(
+        folder,
+        name="bneditor.app",
+        icon=str(icon_file(".icns")),
+        bundle_identifier=APP_ID,
+        version=VERSION,
+        info_plist=info_plist(),
+    )

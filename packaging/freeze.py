@@ -1,0 +1,14 @@
+"""Makes the one-folder bundle. package.py runs this in the build environment."""
+
+import sys
+
+from common import BUNDLE, HERE, WORK, run
+
+if __name__ == "__main__":
+    folders = ["--distpath", str(BUNDLE.parent), "--workpath", str(WORK / "pyinstaller")]
+    flags = ["--noconfirm", "--clean", "--log-level", "ERROR"]
+    run(sys.executable, "-m", "PyInstaller", *flags, *folders, HERE / "bneditor.spec")
+    if sys.platform == "linux":
+        from linux.trim import trim
+
+        trim(BUNDLE / "_internal")

@@ -1,0 +1,94 @@
+"""Builds and tests the packages, with nothing but Python's own library to start from.
+
+check   the wheel and the frozen bundle, each with its self-test
+all     the same, and then this system's installers, into dist/
+python  the wheel, the sdist and the repository, each installed into a fresh environment
+"""
+
+import argparse
+import os
+import shutil
+import sys
+import tempfile
+import venv
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from common import APP, BUNDLE, DIST, HERE, ROOT, VERSION, WORK, output, run
+
+ENVIRONMENT = WORK / "venv"
+
+
+def program(environment: Path, name: str) -> Path:
+    return environment / "Scripts" / f"{name}.exe" if os.name == "nt" else environment / "bin" / name
+
+
+def pip_install(environment: Path, *arguments: str | Path) -> None:
+    run(program(environment, "python"), "-m", "pip", "install", "--quiet", "--no-compile", *arguments)
+
+
+def build_distributions() -> tuple[Path, Path]:
+    """The sdist, and the wheel built from it."""
+    if not program(ENVIRONMENT, "pip").exists():
+        venv.create(ENVIRONMENT, clear=True, with_pip=True, symlinks=os.name != "nt")
+    pip_install(ENVIRONMENT, "-c", ROOT / "constraints.txt", "-r", HERE / "requirements.txt")
+    folder = WORK / "python"
+    shutil.rmtree(folder, ignore_errors=True)
+    output(program(ENVIRONMENT, "python"), "-m", "build", "--no-isolation", "--outdir", folder, ROOT)
+    return next(folder.glob("*.tar.gz")), next(folder.glob("*.whl"))
+
+
+def self_test(executable: Path) -> None:
+    """Away from the checkout, with an empty kernel cache, and on a real X server where there is one."""
+    with tempfile.TemporaryDirectory() as folder:
+        unset = ("PYTHONPATH", "QT_QPA_PLATFORM", "WAYLAND_DISPLAY")
+        variables = {key: value for key, value in os.environ.items() if key not in unset}
+        options = {"cwd": folder, "env": variables | {"NUMBA_CACHE_DIR": folder}, "timeout": 900}
+        if (found := output(executable, "--version", **options).strip()) != f"bneditor {VERSION}":
+            sys.exit(f"{executable} calls itself {found!r}.")
+        display = ["xvfb-run", "--auto-servernum"] if shutil.which("xvfb-run") else []
+        run(*display, executable, "--self-test", **options)
+
+
+def freeze() -> None:
+    run(program(ENVIRONMENT, "python"), HERE / "freeze.py")
+    folder = APP / "Contents" / "MacOS" if sys.platform == "darwin" else BUNDLE
+    self_test(folder / ("bneditor.exe" if os.name == "nt" else "bneditor"))
+
+
+def check() -> tuple[Path, Path]:
+    sdist, wheel = build_distributions()
+    pip_install(ENVIRONMENT, "--force-reinstall", "--no-deps", wheel)
+    pip_install(ENVIRONMENT, "-c", ROOT / "constraints.txt", wheel)
+    with ThreadPoolExecutor() as pool:
+        for job in [pool.submit(self_test, program(ENVIRONMENT, "bneditor")), pool.submit(freeze)]:
+            job.result()
+    return sdist, wheel
+
+
+def build_all() -> None:
+    distributions = check()
+    DIST.mkdir(exist_ok=True)
+    for old in DIST.glob("bneditor[-_]*"):
+        old.unlink()
+    for path in distributions:
+        shutil.copy(path, DIST)
+    run(program(ENVIRONMENT, "python"), HERE / "installers.py")
+
+
+def try_python_installs() -> None:
+    """Without pins, as users install. The repository is taken as last committed."""
+    for source in (*build_distributions(), f"git+{ROOT.as_uri()}"):
+        with tempfile.TemporaryDirectory() as folder:
+            print(f"Python {sys.version.split()[0]}: {source}", flush=True)
+            venv.create(folder, with_pip=True, symlinks=os.name != "nt")
+            pip_install(Path(folder), source)
+            run(program(Path(folder), "python"), "-I", "-c", "import bnengine")
+            self_test(program(Path(folder), "bneditor"))
+
+
+if __name__ == "__main__":
+    goals = {"check": check, "all": build_all, "python": try_python_installs}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("goal", choices=goals)
+    goals[parser.parse_args().goal]()
