@@ -1,1 +1,1 @@
-"""Panels of the analysis menu."""
+"""The Analyse menu: its panels, the report and the exports."""

@@ -1,0 +1,73 @@
+"""The checks saved in the model, with their verdicts."""
+
+from dataclasses import replace
+
+from bneditor.panels.analysis.base import AnalysisPanel, View
+from bneditor.panels.analysis.chart import Cell, Row
+from bneditor.panels.analysis.check_form import CheckForm
+from bneditor.widgets import dialogs
+from bneditor.widgets.basics import button, row
+from bneditor.workspace import Workspace
+from bnengine.analysis import Verdict, run_checks, sheets
+from bnengine.cancel import Cancel
+from bnengine.inference.solver import Solver
+from bnengine.model.checks import Check
+from bnengine.model.evidence import NamedEvidence
+
+INVITATION = (
+    "A check states what you expect of the model, such as a range for a probability. "
+    "Checks are saved in the file and run again after every edit."
+)
+
+
+class ChecksPanel(AnalysisPanel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Checks", lines=2, headed=False)
+        self.add = button("Add a check…", lambda: self._compose(None), "primary")
+        self.change = button("Edit…", lambda: self._compose(self.chart.current))
+        self.remove = button("Remove", lambda: self._replace("Remove check", self.chart.current, None))
+        self.chart.doubleClicked.connect(self.change.click)
+        self.chart.selectionModel().selectionChanged.connect(self._enable)
+        self.arrange(row(self.add, self.change, self.remove, None))
+
+    def refresh(self) -> None:
+        project = self.workspace.project
+        if not self.is_new(project.network, project.scenarios, project.checks):
+            return
+        if not project.checks:
+            self.present(View(INVITATION))
+            return
+
+        def work(solver: Solver, _: NamedEvidence, cancel: Cancel) -> View:
+            verdicts = run_checks(project, cancel, solver)
+            sheet, rows = sheets.checks(verdicts), [*map(_row, verdicts)]
+            return View(
+                sheet.note, [("Verdict", 26), ("Check", 0)], rows, lambda: sheet, None, solver.warnings({})
+            )
+
+        self.analyse(work)
+
+    def present(self, view: View) -> None:
+        super().present(view)
+        self._enable()
+
+    def _enable(self) -> None:
+        self.add.setEnabled(bool(self.workspace.project.network))
+        self.change.setEnabled(self.chart.current is not None and self.add.isEnabled())
+        self.remove.setEnabled(self.chart.current is not None)
+
+    def _compose(self, old: Check | None) -> None:
+        form, heading = CheckForm(self.workspace, old), "Edit check" if old else "Add a check"
+        if dialogs.ask(self, heading, "", ["Save", dialogs.CANCEL], form, form.objection):
+            self._replace(heading, old, form.check())
+
+    def _replace(self, label: str, old: Check | None, new: Check | None) -> None:
+        checks = [new if each == old else each for each in self.workspace.project.checks]
+        kept = tuple(dict.fromkeys(each for each in (*checks, new) if each))
+        self.workspace.document.apply(label, lambda project: replace(project, checks=kept))
+
+
+def _row(verdict: Verdict) -> Row:
+    sign = Cell("✓", "open", True) if verdict.passed else Cell("✗", "blocked", True)
+    found = Cell(verdict.found, "muted" if verdict.passed else "blocked")
+    return Row([sign, Cell(verdict.claim, below=found)], verdict.check)
