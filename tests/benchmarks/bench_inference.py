@@ -284,13 +284,18 @@ def strain(_):
         case = f"200 causes, 600 findings with {fan_in} parents each, 10 positive and 50 negative"
         report(f"{case}: the causes", bn.Solver(network), symptoms, [f"C{i}" for i in range(200)])
         report("The same: every node", bn.Solver(network), symptoms)
-    for side in (22, 40):
+    for side in (20, 40):
         network = builders.grid(side)
         deep = np.random.default_rng(0).choice(np.arange(side * side // 2, side * side), 50, replace=False)
         case = builders.sampled_case(network)
         evidence = {f"N{at}": case[f"N{at}"] for at in deep}
-        truth = bn.Solver(network, memory=12e9).query(evidence) if side == 22 else None
-        report(f"{side}×{side} grid, 50 deep findings", bn.Solver(network, memory=1e8), evidence, truth=truth)
+        truth = bn.Solver(network, memory=6e9).query(evidence) if side == 20 else None
+        report(
+            f"{side}×{side} grid, 50 deep findings",
+            bn.Solver(network, memory=1e6 if truth else 2e9),
+            evidence,
+            truth=truth,
+        )
 
 
 SECTIONS = {

@@ -41,8 +41,8 @@ def most_probable(
     if not nodes:
         return [Explanation({}, 0.0)]
     # A gate's hidden variables must be summed out, which loosens the bounds; as a table it has none.
-    plan = solver.plan(cancel) if len(nodes) == len(network) else None
-    if plan and len(plan.order) == len(network) and (live := solver.live_tree(cancel)):
+    live = solver.live_tree(cancel) if len(nodes) == len(network) else None
+    if live and len(live.tree.sizes) == len(network):
         live.enter(evidence)
         tree = live.tree
     else:

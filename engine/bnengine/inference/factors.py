@@ -101,14 +101,14 @@ class Factors:
         keeps the cliques small where they share parents."""
         if not gate.causes:
             return [((), gate.leak.probabilities)]
-        links = []
-        so_far, previous = gate.leak.probabilities, np.eye(len(node.states))[:, None, :]
-        for axis in self._link_order(node):
-            links.append(
-                ((node.parents[axis],), gate.combine(so_far, gate.causes[axis].effects.probabilities))
-            )
-            so_far = previous
-        return list(links)
+        first, *rest = self._link_order(node)
+        effects = [cause.effects.probabilities for cause in gate.causes]
+        later = gate.combine(np.eye(len(node.states))[:, None, :], np.concatenate(effects))
+        starts = [0, *accumulate(gate.shape)]
+        return [
+            ((node.parents[first],), gate.combine(gate.leak.probabilities, effects[first])),
+            *(((node.parents[axis],), later[:, starts[axis] : starts[axis + 1]]) for axis in rest),
+        ]
 
     def gate_gradient(self, node: Node, gate: Gate, by_links: Floats) -> list[Floats]:
         """From derivatives by the cells of the gate's links, end to end, to those by `gate.tables`."""

@@ -4,16 +4,18 @@ import contextlib
 import itertools
 import math
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from bnengine.cancel import NEVER, Cancel
 from bnengine.errors import ImpossibleEvidenceError, MethodError, ModelError, unknown_name
+from bnengine.graph.structure import is_wider_than
 from bnengine.inference import pruned
 from bnengine.inference.factors import Factors
 from bnengine.inference.live_tree import LiveTree
-from bnengine.inference.plan import Plan, make_plan
+from bnengine.inference.plan import BYTES_PER_ENTRY, Plan, make_plan
 from bnengine.inference.result import Result
 from bnengine.model import Evidence, Finding, Gate, Kind, Network, Node
 from bnengine.model.distributions import Floats
@@ -25,6 +27,7 @@ SAMPLERS = ("direct", "rejection", "likelihood-weighting", "gibbs", "importance"
 METHODS = ("auto", *EXACT_METHODS, *SAMPLERS)
 DEFAULT_MEMORY = 2_000_000_000
 MOST_JOINT_CELLS = 2**14
+MANY_LINKS = 1000
 WORTH_IMPROVING = 100_000  # products; a smaller tree answers in well under a millisecond
 
 
@@ -49,6 +52,7 @@ class Solver:
         self._order = network.order  # the plan numbers variables by it
         self._flawed = {node.id for node in network if not node.distribution.finished}
         self._planned = self._improved = False
+        vars(self).pop("_may_fit", None)
         self._plan: Plan | None = None
         self._factors: Factors | None = None
         self._live: LiveTree | None = None
@@ -81,7 +85,7 @@ class Solver:
 
     def improve(self, cancel: Cancel = NEVER) -> None:
         """Give a `quick` solver the full plan search, for when there is time to spare."""
-        plan = self.plan(cancel)
+        plan = self.plan(cancel) if self._may_fit else None
         if not self.quick or self._improved or plan is None or plan.products < WORTH_IMPROVING:
             return
         factors = Factors(self.network, self._order)
@@ -163,10 +167,23 @@ class Solver:
 
     def live_tree(self, cancel: Cancel = NEVER) -> LiveTree | None:
         """The tree over the whole network, if that fits the memory budget."""
-        if self._live is None and (plan := self.plan(cancel)) and plan.memory <= self.memory:
+        if (
+            self._live is None
+            and self._may_fit
+            and (plan := self.plan(cancel))
+            and plan.memory <= self.memory
+        ):
             factors = self._factors or Factors(self.network, self._order)
             self._live = LiveTree(factors, plan, self.memory, self.quick)
         return self._live
+
+    @cached_property
+    def _may_fit(self) -> bool:
+        """A quick test, where thousands of gates' causes would make even a hopeless plan slow to find."""
+        links = sum(len(node.parents) for node in self.network if isinstance(node.distribution, Gate))
+        return links < MANY_LINKS or not is_wider_than(
+            self.network, math.log2(max(2, self.memory / BYTES_PER_ENTRY))
+        )
 
     def warnings(self, evidence: NamedEvidence, targets: Iterable[str] | None = None) -> tuple[str, ...]:
         """The placeholders and unfinished rows that an answer about the targets rests on."""

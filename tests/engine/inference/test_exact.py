@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import bnengine as bn
 from bnengine.cancel import Cancel
 from bnengine.errors import CancelledError
-from bnengine.graph.structure import loop_in
+from bnengine.graph.structure import is_wider_than, loop_in
 from bnengine.inference import pruned
 from bnengine.inference.solver import EXACT_METHODS
 from bnengine.model import Cause, Gate, Network, Table
@@ -296,3 +296,11 @@ def test_an_improved_plan_gives_the_same_answers():
     solver.improve()
     assert solver.plan().products <= products
     np.testing.assert_allclose(solver.query({"N140": "s0"}).flat, before.flat, atol=1e-12)
+
+
+def test_the_quick_bound_on_width_never_rules_out_a_tree_that_exists():
+    for seed in range(100):
+        network = oracle.random_network(seed, most_nodes=14, most_parents=5)
+        assert not is_wider_than(network, len(bn.Solver(network).plan().scopes[0]))
+    assert is_wider_than(builders.diagnostic(8, 8, 8), 8)
+    assert not is_wider_than(builders.diagnostic(8, 8, 8), 9)
