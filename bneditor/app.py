@@ -28,7 +28,7 @@ def run(path: Path | None = None) -> int:
 
 
 def application() -> "QApplication":
-    from PySide6.QtGui import QIcon, QPixmapCache
+    from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
 
     import bnresources
@@ -40,7 +40,6 @@ def application() -> "QApplication":
     app.setApplicationName("bneditor")
     app.setDesktopFileName("bneditor")
     app.setWindowIcon(QIcon(str(bnresources.ICON)))
-    QPixmapCache.setCacheLimit(160_000)  # kB: the cards in view, on a large and dense screen
     themes.choose(str(storage.settings().value("theme", "system")))
     return app
 

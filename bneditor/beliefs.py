@@ -7,15 +7,15 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from bneditor import storage
 from bneditor.document import Document
+from bneditor.solving import KeptSolver
 from bneditor.worker import Job, Lane
 from bnengine.errors import BnError
-from bnengine.model import Network, Node, Project
+from bnengine.model import Node, Project
 from bnengine.model.distributions import Floats
 from bnengine.model.evidence import by_name
 
 if TYPE_CHECKING:
     from bnengine.inference.result import Result
-    from bnengine.inference.solver import Solver
 
 STALE_AFTER_MS = 100  # a quicker answer would only flicker
 IMPROVE_AFTER_MS = 700
@@ -63,7 +63,7 @@ class Beliefs(QObject):
         self._lane = lane
         self._asked = document.project
         self._memory: float | None = None
-        self._solver: Solver | None = None  # the worker's alone
+        self._kept = KeptSolver()
         self._staling = QTimer(self, singleShot=True, interval=STALE_AFTER_MS)
         self._staling.timeout.connect(self._go_stale)
         self._idling = QTimer(self, singleShot=True, interval=IMPROVE_AFTER_MS)
@@ -80,7 +80,7 @@ class Beliefs(QObject):
     _settled = True
 
     def configure(self, method: str, samples: int | None, order: tuple[int, ...] = (), seed: int = 0) -> None:
-        """`order` holds the ids of the nodes that elimination takes first. Also picks up a new memory budget."""
+        """`order` lists the nodes, by id, that elimination takes first. Also picks up a new memory budget."""
         self.method, self.samples, self.order, self.seed = method, samples, order, seed
         self._memory = None
         self._ask()
@@ -99,17 +99,6 @@ class Beliefs(QObject):
         if project.network is not self._asked.network or project.evidence != self._asked.evidence:
             self._ask()
 
-    def _solver_for(self, network: Network) -> "Solver":
-        from bnengine.inference.solver import Solver
-
-        solver, self._solver = self._solver, None  # never reuse one that an error left half updated
-        if solver is None or solver.memory != self._memory:
-            solver = Solver(network, memory=self._memory or 0, quick=True)
-        elif solver.network is not network:
-            solver.update(network)
-        self._solver = solver
-        return solver
-
     def _ask(self) -> None:
         project = self._asked = self._document.project
         method, samples, seed, nodes = self.method, self.samples, self.seed, project.network.nodes
@@ -120,11 +109,11 @@ class Beliefs(QObject):
             self._lane.cancel()
             self._receive(Outcome(project))
             return
-        self._memory = self._memory or memory_budget()
+        memory = self._memory = self._memory or memory_budget()
 
         def work(job: Job) -> "Result":
             evidence = by_name(project.network, project.evidence)
-            return self._solver_for(project.network).query(
+            return self._kept.following(project.network, memory).query(
                 evidence,
                 method=method,
                 samples=samples,
@@ -159,4 +148,6 @@ class Beliefs(QObject):
         self.changed.emit()
 
     def _improve(self) -> None:
-        self._lane.submit(lambda job: self._solver and self._solver.improve(job.cancel), lambda _: None)
+        self._lane.submit(
+            lambda job: self._kept.solver and self._kept.solver.improve(job.cancel), lambda _: None
+        )

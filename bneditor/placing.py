@@ -27,10 +27,11 @@ def arranged(project: Project, cancel: Cancel = NEVER) -> Project:
 def placed(project: Project, cancel: Cancel = NEVER) -> Project:
     """Every node gets a position, and imported positions are spread until no cards overlap."""
     positions, count = project.layout.positions, len(project.network)
+    sizes = card_sizes(project)
     if len(positions) == count and not project.layout.imported:
         return project
     if 2 * len(set(positions.values())) <= count:  # too few to be anyone's arrangement
         project = arranged(project, cancel)
     else:
-        project = drawing.make_room(project, card_sizes(project))
+        project = drawing.make_room(project, sizes)
     return replace(project, layout=replace(project.layout, imported=False))

@@ -3,7 +3,11 @@
 import base64
 from pathlib import Path
 
+from PySide6.QtCore import QBuffer, QMarginsF, QSize, Qt, QUrl
+from PySide6.QtGui import QPageLayout, QPageSize, QPdfWriter, QTextCursor, QTextDocument, QTextFormat
+
 from bneditor import render
+from bneditor.theme import font
 from bnengine.analysis.report import Contents, Report
 from bnengine.errors import FileError
 from bnengine.formats.atomic import write_atomically
@@ -12,6 +16,7 @@ from bnengine.tabulate import export
 
 SUFFIXES = {".html": "Web page", ".pdf": "PDF document", ".xlsx": "Excel workbook"}
 DOTS_PER_INCH = 96
+ROOM_BELOW_HEADING, MOST_BREAKS = 110, 12  # each break lays out the rest again
 LONGEST_SIDE = 6000  # pixels of the diagram in a PDF
 
 
@@ -35,11 +40,6 @@ def write_report(
 
 def _pdf(report: Report) -> bytes:
     image = render.image(report.project, report.result)
-    from PySide6.QtCore import QBuffer, QMarginsF, QSize, Qt, QUrl
-    from PySide6.QtGui import QPageLayout, QPageSize, QPdfWriter, QTextDocument
-
-    from bneditor.theme import font
-
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
@@ -63,5 +63,19 @@ def _pdf(report: Report) -> bytes:
     document.setHtml(report.html("diagram", (shown.width(), shown.height())))
     document.addResource(QTextDocument.ResourceType.ImageResource, QUrl("diagram"), image)
     document.setLayoutEnabled(True)
+    _keep_headings_with_their_tables(document)
     document.print_(writer)
     return bytes(buffer.data().data())
+
+
+def _keep_headings_with_their_tables(document: QTextDocument) -> None:
+    block, height, breaks = document.begin(), document.pageSize().height(), 0
+    while block.isValid() and breaks < MOST_BREAKS:
+        style = block.blockFormat()
+        if style.headingLevel():
+            top = document.documentLayout().blockBoundingRect(block).top()
+            if height - top % height < ROOM_BELOW_HEADING:
+                style.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
+                QTextCursor(block).setBlockFormat(style)
+                breaks += 1
+        block = block.next()

@@ -9,11 +9,13 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QGuiApplication
 
 from bnengine.cancel import Cancel
 from bnengine.errors import BnError, CancelledError
 
 T = TypeVar("T")
+BULK = 20_000  # new objects
 REPORT_EVERY = 0.05  # seconds
 
 
@@ -143,17 +145,25 @@ def in_process(cancel: Cancel, function: Callable[..., T], *arguments: object) -
         return pending.get()
 
 
-def favour_gui_thread(owner: QObject) -> None:
+def favour_gui_thread(app: QGuiApplication) -> None:
     """Make workers give up the GIL quickly, and keep the cycle collector off them: it would destroy
     Qt objects on the wrong thread."""
     sys.setswitchinterval(0.0003)
     gc.disable()
 
     def collect() -> None:
-        young, middle, old = gc.get_count()
-        if young > 700:
-            gc.collect(2 if old > 30 else 1 if middle > 10 else 0)
+        young, middle, _ = gc.get_count()
+        if young > BULK:  # a file was read or a library imported: searching all that would hold up the window
+            gc.freeze()
+        elif young > 700:
+            gc.collect(1 if middle > 10 else 0)
 
-    timer = QTimer(owner, interval=250)
+    def collect_all(state: Qt.ApplicationState) -> None:
+        if state != Qt.ApplicationState.ApplicationActive:  # nobody is waiting now
+            gc.unfreeze()
+            gc.collect()
+
+    timer = QTimer(app, interval=250)
     timer.timeout.connect(collect)
     timer.start()
+    app.applicationStateChanged.connect(collect_all)

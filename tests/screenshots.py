@@ -40,7 +40,7 @@ def take(function, path, theme):
         try:
             subject = function(editor) or window
             editor.settle()
-            editor.scene.arrows.route(60)
+            editor.scene.arrows.route()
             pause(0.4)
             editor.settle()
             subject.grab().save(str(path))

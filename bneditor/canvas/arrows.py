@@ -2,118 +2,166 @@
 
 import math
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 
-from PySide6.QtCore import QObject, QRectF, Qt, QTimer
-from PySide6.QtWidgets import QGraphicsScene
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtGui import QPainter
 
-from bneditor.canvas.card import BARS_FROM, NAMES_FROM, Look
-from bneditor.canvas.items import ARROW_WIDTH, ArrowItem
-from bneditor.overlays import Arrow, Overlay
-from bneditor.theme import colour
+from bneditor.canvas.line import ARROW_WIDTH, Line, Style
+from bneditor.canvas.line_index import LineIndex
+from bneditor.canvas.look import BARS_FROM, DIMMED, NAMES_FROM, Look
+from bneditor.overlays import Arrow
 from bnengine.graph import routing
-from bnengine.graph.boxes import Box, Boxes, grown
+from bnengine.graph.boxes import Box, Boxes, centre_of, grown
 from bnengine.model import Point
 
 SLICE = 0.006  # seconds of routing between two turns of the event loop
-KEY = 0  # the data slot of a line that holds its parent's id; the next holds its child's
+AT_ONCE = 24  # no more arrows than this are routed before an edit is painted
+HEAD = 16.0  # the most that a head or a wide stroke reaches beyond its line
+WIDTHS = {None: ARROW_WIDTH, "blocked": 2.0}
 
 
 class Arrows(QObject):
-    def __init__(self, scene: QGraphicsScene, look: Look, cards: Boxes) -> None:
-        super().__init__(scene)
-        self.items: dict[Arrow, ArrowItem] = {}
-        self.touching: dict[int, set[Arrow]] = {}
-        self.overlay = Overlay()
-        self.picked: Collection[Arrow] = ()
-        self.cut: Collection[int] = ()  # nodes under an intervention
-        self.hidden: Collection[int] = ()
-        self._scene, self._look, self._cards = scene, look, cards
-        self._unrouted: dict[Arrow, None] = {}
+    """An arrow starts out straight, and is routed around cards once it is seen from near enough."""
+
+    def __init__(
+        self, parent: QObject, look: Look, cards: Boxes, spoil: Callable[[Iterable[Box]], None]
+    ) -> None:
+        super().__init__(parent)
+        self.lines: dict[Arrow, Line] = {}  # of those that show
+        self.held: Collection[Arrow] = ()  # while their cards are dragged, these stay straight
+        self._look, self._cards, self._spoil = look, cards, spoil
+        self._touching: dict[int, set[Arrow]] = {}
+        self._index = LineIndex()
+        self._unrouted: set[Arrow] = set()
+        self._seen: dict[Arrow, None] = {}  # unrouted, and painted
         self._routing = QTimer(self, interval=0)
-        self._routing.timeout.connect(self.route)
-
-    def add(self, arrow: Arrow) -> None:
-        item = self.items[arrow] = ArrowItem(self._scene)
-        for slot, end in enumerate(arrow, KEY):
-            item.line.setData(slot, end)
-            self.touching.setdefault(end, set()).add(arrow)
-        self.restyle([arrow])
-
-    def remove(self, arrow: Arrow) -> None:
-        self.items.pop(arrow).remove()
-        self._unrouted.pop(arrow, None)
-        for end in arrow:
-            self.touching[end].discard(arrow)
+        self._routing.timeout.connect(self._route_seen)
 
     def of(self, nodes: Iterable[int]) -> set[Arrow]:
-        return {arrow for node_id in nodes for arrow in self.touching.get(node_id, ())}
+        return {arrow for node_id in nodes for arrow in self._touching.get(node_id, ())}
 
-    def near(self, box: Box) -> list[Arrow]:
-        """The arrows whose bounds meet a box."""
-        area = QRectF(box[0], box[1], box[2] - box[0], box[3] - box[1])
-        found = self._scene.items(area, Qt.ItemSelectionMode.IntersectsItemBoundingRect)
-        return [(item.data(KEY), item.data(KEY + 1)) for item in found if item.data(KEY) is not None]
+    def add(self, arrows: Iterable[Arrow]) -> None:
+        """They show once they are straightened."""
+        for arrow in arrows:
+            for end in arrow:
+                self._touching.setdefault(end, set()).add(arrow)
+
+    def remove(self, arrow: Arrow) -> None:
+        self._hide(arrow)
+        for end in arrow:
+            self._touching[end].discard(arrow)
+
+    def _hide(self, arrow: Arrow) -> None:
+        if line := self.lines.pop(arrow, None):
+            self._spoil([line.box])
+            self._index.discard(arrow)
+            self._unrouted.discard(arrow)
 
     def at(self, point: Point, reach: float) -> Arrow | None:
-        distances = {
-            arrow: self.items[arrow].distance(point) for arrow in self.near(grown((*point, *point), reach))
-        }
+        near = self._index.near(grown((*point, *point), reach))
+        distances = {arrow: self.lines[arrow].distance(point) for arrow in near}
         nearest = min(distances, key=distances.__getitem__, default=None)
         return nearest if nearest and distances[nearest] <= reach else None
 
     def straighten(self, arrows: Iterable[Arrow]) -> None:
-        boxes = self._cards.boxes
-        for parent, child in arrows:
-            self.items[parent, child].set_points(routing.direct(boxes[parent], boxes[child]))
+        """After their cards came, went or moved."""
+        boxes, lines = self._cards.boxes, {}
+        for arrow in arrows:
+            if arrow[0] in boxes and arrow[1] in boxes:
+                lines[arrow] = Line(routing.direct(boxes[arrow[0]], boxes[arrow[1]]))
+            else:
+                self._hide(arrow)
+        self._put(lines)
+        self._unrouted.update(lines)
+        if len(lines) <= AT_ONCE and self._look.zoom >= NAMES_FROM:
+            self.route([arrow for arrow in lines if arrow not in self.held], SLICE)
 
-    def reroute(self, arrows: Iterable[Arrow]) -> None:
-        """As many as fit in a moment are routed now, and the rest between events."""
-        self._unrouted.update(dict.fromkeys(arrows))
-        self.route()
-
-    def reroute_around(self, boxes: Collection[Box]) -> None:
+    def reconsider(self, places: Collection[Box]) -> None:
         """After cards came to, or left, these places."""
-        if len(boxes) > 16:
-            self.reroute(self.items)
+        if len(places) > AT_ONCE:
+            self._unrouted.update(self.lines)
             return
-        affected = []
-        for box in boxes:
-            x, y = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
-            reach = math.dist(box[:2], (x, y)) + 3 * routing.CLEARANCE
-            affected += [
-                arrow for arrow in self.near(grown(box, 24)) if self.items[arrow].distance((x, y)) < reach
-            ]
-        self.reroute(affected)
+        for box in places:
+            reach = math.dist(box[:2], middle := centre_of(box)) + 3 * routing.CLEARANCE
+            near = self._index.near(grown(box, 3 * routing.CLEARANCE))
+            self._unrouted.update(arrow for arrow in near if self.lines[arrow].distance(middle) < reach)
 
-    def route(self, seconds: float = SLICE) -> None:
-        deadline = time.perf_counter() + seconds
-        while self._unrouted and time.perf_counter() < deadline:
-            arrow, _ = self._unrouted.popitem()
-            if arrow[0] not in self.hidden and arrow[1] not in self.hidden:
-                points = routing.route(self._cards, *arrow)
-                if points != self.items[arrow].points:
-                    self.items[arrow].set_points(points)
-        if self._unrouted:
-            self._routing.start()
-        else:
+    def route(self, arrows: Iterable[Arrow] | None = None, seconds: float = math.inf) -> None:
+        deadline, lines = time.perf_counter() + seconds, {}
+        for arrow in list(self._unrouted if arrows is None else arrows):
+            self._seen.pop(arrow, None)
+            if arrow in self._unrouted and arrow not in self.held:
+                self._unrouted.remove(arrow)
+                if (points := routing.route(self._cards, *arrow)) != self.lines[arrow].points:
+                    lines[arrow] = Line(points)
+                if time.perf_counter() > deadline:
+                    break
+        self._put(lines)
+
+    def _route_seen(self) -> None:
+        # With much to do, longer slices spare the repainting between them.
+        self.route(reversed(self._seen), SLICE * (3 if len(self._seen) > 100 else 1))
+        if not self._seen:
             self._routing.stop()
 
-    def restyle(self, arrows: Iterable[Arrow]) -> None:
-        theme, overlay, zoom = self._look.theme, self.overlay, self._look.zoom
-        for arrow in arrows:
-            if item := self.items.get(arrow):
-                tone = "accent" if arrow in self.picked else overlay.arrows.get(arrow)
-                cut = arrow[1] in self.cut
-                dim = (
-                    cut
-                    or arrow in overlay.dimmed_arrows
-                    or (not tone and any(end in overlay.dimmed for end in arrow))
+    def _put(self, lines: dict[Arrow, Line]) -> None:
+        before = [self.lines[arrow] for arrow in lines if arrow in self.lines]
+        self.lines |= lines
+        self._index.put(lines)
+        self._spoil(line.box for line in (*before, *lines.values()))
+
+    def style(self, arrow: Arrow) -> Style:
+        look, overlay = self._look, self._look.overlay
+        tone = "accent" if arrow in look.picked_arrows else overlay.arrows.get(arrow)
+        cut = arrow[1] in look.cut
+        faded = not tone and (arrow[0] in overlay.dimmed or arrow[1] in overlay.dimmed)
+        return Style(
+            getattr(look.theme, tone or "arrow"),
+            overlay.widths.get(arrow) or WIDTHS.get(tone, 3.0),
+            cut or tone == "blocked",
+            DIMMED if cut or faded or arrow in overlay.dimmed_arrows else 1.0,
+        )
+
+    def _by_style(self, arrows: list[Arrow]) -> dict[Style, list[Arrow]]:
+        """The plain ones come first, and cost no look-up each."""
+        look, overlay = self._look, self._look.overlay
+        marked = {
+            *look.picked_arrows,
+            *overlay.arrows,
+            *overlay.widths,
+            *overlay.dimmed_arrows,
+            *self.of(look.cut),
+        }
+        plain = [arrow for arrow in arrows if arrow not in marked] if marked else arrows
+        groups = {Style(look.theme.arrow): plain}
+        if dim := overlay.dimmed:
+            groups = {
+                Style(look.theme.arrow, opacity=DIMMED): [
+                    each for each in plain if each[0] in dim or each[1] in dim
+                ],
+                Style(look.theme.arrow): [
+                    each for each in plain if each[0] not in dim and each[1] not in dim
+                ],
+            }
+        for arrow in sorted(marked.intersection(arrows)):
+            groups.setdefault(self.style(arrow), []).append(arrow)
+        return groups
+
+    def paint(self, painter: QPainter, area: Box) -> None:
+        arrows, zoom, lines = self._index.near(grown(area, HEAD)), self._look.zoom, self.lines
+        for style, group in self._by_style(arrows).items():
+            if zoom < NAMES_FROM:
+                thinner = (
+                    style._replace(opacity=style.opacity * 0.55) if style.width <= ARROW_WIDTH else style
                 )
-                width = overlay.widths.get(arrow, {None: ARROW_WIDTH, "blocked": 2.0}.get(tone, 3.0))
-                alpha = 0.28 if dim else 0.55 if zoom < NAMES_FROM and not tone else 1.0
-                ink = colour(getattr(theme, tone or "arrow"), alpha)
-                item.set_style(ink, width, dashed=cut or tone == "blocked", hairline=zoom < BARS_FROM)
-                item.set_visible(
-                    arrow[0] not in self.hidden and arrow[1] not in self.hidden, zoom >= NAMES_FROM
-                )
+                painter.setPen(thinner.pen(hairline=True))
+                painter.drawLines([lines[arrow].chord for arrow in group])
+            elif group:
+                pen = style.pen(hairline=zoom < BARS_FROM)
+                painter.setPen(Qt.PenStyle.NoPen)
+                for arrow in group:
+                    lines[arrow].paint(painter, style, pen)
+        if zoom >= NAMES_FROM and (waiting := self._unrouted.intersection(arrows).difference(self.held)):
+            self._seen |= dict.fromkeys(waiting)
+            self._routing.start()

@@ -16,9 +16,10 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
 from bneditor.canvas import gestures, keyboard
-from bneditor.canvas.card import BARS_FROM, LIKELIEST_FROM, MORE
+from bneditor.canvas.card import MORE
 from bneditor.canvas.hover import Hover, describe
 from bneditor.canvas.inline import InlineEditing
+from bneditor.canvas.look import BARS_FROM, LIKELIEST_FROM
 from bneditor.canvas.scene import NetworkScene
 from bneditor.canvas.view import View
 from bneditor.network_edits import NetworkEdits
@@ -46,7 +47,7 @@ class Canvas(View):
         self.edits = NetworkEdits(workspace)
         self.inline = InlineEditing(self)
         self.hover = Hover(self)
-        self.pointer = QPointF()  # in the viewport
+        self.pointer = QPointF()  # in the view
         self.space_held = False
         self.keys = Keys.NoModifier  # held at the last mouse event
         self._pinned: QPointF | None = None
@@ -55,8 +56,7 @@ class Canvas(View):
         self._scrolling = QTimer(self, interval=16)
         self._scrolling.timeout.connect(self._scroll_at_edge)
         self.setAccessibleName("Network canvas")
-        self.setAcceptDrops(False)  # files dropped here go to the window
-        self.viewport().setMouseTracking(True)
+        self.setMouseTracking(True)
         workspace.document.replaced.connect(self._start_over)
         workspace.document.changed.connect(self._show_project)
         workspace.selection.changed.connect(self._show_selection)
@@ -64,7 +64,6 @@ class Canvas(View):
         workspace.overlays.changed.connect(self._show_overlays)
         workspace.reveal_wanted.connect(self.reveal)
         themes.changed.connect(self._show_theme)
-        self.moved.connect(lambda: self._hint() and self.viewport().update())  # it must not scroll along
 
     def _start_over(self) -> None:
         self.inline.close(keep=False)
@@ -77,7 +76,7 @@ class Canvas(View):
         hint = self._hint()
         self.network_scene.show_project(self.workspace.project)
         if hint != self._hint():
-            self.viewport().update()
+            self.update()
         self.hover.refresh()
 
     def _show_selection(self) -> None:
@@ -99,8 +98,8 @@ class Canvas(View):
     def reveal(self, nodes: Collection[int]) -> None:
         if not self.network_scene.hidden.isdisjoint(nodes):
             self.show_only(None)
-        if nodes:
-            self.bring_into_view(self.network_scene.bounds(nodes))
+        if not (area := self.network_scene.bounds(nodes)).isNull():
+            self.bring_into_view(area)
 
     def show_only(self, nodes: Collection[int] | None) -> None:
         """None shows all again."""
@@ -120,8 +119,8 @@ class Canvas(View):
 
     def moving_nodes(self) -> set[int]:
         """The selected nodes, and the members of the selected groups."""
-        picked, groups = self.workspace.selection.picked, self.network_scene.groups
-        return set(picked.nodes).union(*(groups[key].group.members for key in picked.groups))
+        picked, groups = self.workspace.selection.picked, self.workspace.project.layout.groups
+        return set(picked.nodes).union(*(each.members for each in groups if each.id in picked.groups))
 
     def spot(self) -> QPointF:
         """Where something new goes: under the pointer if that is on the canvas, else in the middle."""
@@ -131,7 +130,7 @@ class Canvas(View):
 
     def pin_spot(self, point: QPoint, menu: QMenu) -> None:
         """For as long as a context menu lives, `spot` is where it was opened."""
-        self._pinned = self.mapToScene(self.viewport().mapFromGlobal(point))
+        self._pinned = self.to_scene(self.mapFromGlobal(point))
         menu.aboutToHide.connect(lambda: QTimer.singleShot(0, self, self._unpin))
 
     def _unpin(self) -> None:
@@ -150,15 +149,11 @@ class Canvas(View):
         if (node_id := self.node_at(point)) is not None:
             return Picked((node_id,))
         for key, note in scene.notes.items():
-            if note.sceneBoundingRect().contains(point):
+            if note.rect.contains(point):
                 return Picked(notes=(key,))
         if arrow := scene.arrows.at((point.x(), point.y()), 6 / self.zoom):
             return Picked(arrows=(arrow,))
-        titled = (
-            key
-            for key, group in scene.groups.items()
-            if group.isVisible() and group.title_rect().contains(point)
-        )
+        titled = (key for key, group in scene.groups.items() if group.title_rect().contains(point))
         return Picked(groups=tuple(titled)[-1:])
 
     def create_node(self, point: QPointF, parent: int | None = None) -> None:
@@ -177,7 +172,7 @@ class Canvas(View):
             return gesture
         for arrow in selection.picked.arrows[:1]:
             for end, fixed in ((-1, arrow[0]), (0, arrow[1])):
-                if math.dist(scene.arrows.items[arrow].points[end], (point.x(), point.y())) * self.zoom < 10:
+                if math.dist(scene.arrows.lines[arrow].points[end], (point.x(), point.y())) * self.zoom < 10:
                     return gestures.Connect(self, point, fixed, arrow)
         thing = self.thing_at(point)
 
@@ -187,12 +182,12 @@ class Canvas(View):
         if thing.arrows:
             arrow = thing.arrows[0]
             tail, tip = (
-                math.dist(scene.arrows.items[arrow].points[end], (point.x(), point.y())) for end in (0, -1)
+                math.dist(scene.arrows.lines[arrow].points[end], (point.x(), point.y())) for end in (0, -1)
             )
             gesture = gestures.Connect(self, point, arrow[tail < tip], arrow)
             gesture.click = pick
             return gesture
-        if thing.notes and scene.notes[thing.notes[0]].sceneBoundingRect().right() - point.x() < 10:
+        if thing.notes and scene.notes[thing.notes[0]].rect.right() - point.x() < 10:
             return gestures.ResizeNote(self, point, scene.notes[thing.notes[0]])
         if not any(thing):
             return gestures.RubberBand(self, point, pick)
@@ -206,10 +201,10 @@ class Canvas(View):
     def _on_shared_bar(self, node_id: int, point: QPointF) -> bool:
         card = self.network_scene.cards[node_id]
         from_afar = LIKELIEST_FROM <= self.zoom < BARS_FROM and card.metrics.rows > 1
-        return from_afar and point.y() > card.y() + card.body.bottom() - 24
+        return from_afar and point.y() > card.rect.bottom() - 24
 
     def _list_states(self, node_id: int) -> None:
-        self.states_wanted.emit(node_id, self.viewport().mapToGlobal(self.pointer.toPoint()))
+        self.states_wanted.emit(node_id, self.mapToGlobal(self.pointer.toPoint()))
 
     def _click_state(self, node_id: int, row: int) -> None:
         state = self.network_scene.cards[node_id].rows()[row]
@@ -278,7 +273,7 @@ class Canvas(View):
         self._scrolling.stop()
         if ended[0] and ended[1]:
             ended[0].end()
-            self.viewport().unsetCursor()
+            self.unsetCursor()
         return ended
 
     def cancel_gesture(self) -> bool:
@@ -288,7 +283,7 @@ class Canvas(View):
         return gesture is not None
 
     def _scroll_at_edge(self) -> None:
-        inner = QRectF(self.viewport().rect()).adjusted(EDGE, EDGE, -EDGE, -EDGE)
+        inner = QRectF(self.rect()).adjusted(EDGE, EDGE, -EDGE, -EDGE)
         x, y = self.pointer.x(), self.pointer.y()
         past = QPointF(
             min(max(x, inner.left()), inner.right()) - x, min(max(y, inner.top()), inner.bottom()) - y
@@ -301,19 +296,19 @@ class Canvas(View):
         thing, selection = self.thing_at(point), self.workspace.selection
         if not any(set(mine) & set(all_) for mine, all_ in zip(thing, selection.picked, strict=True)):
             selection.set(thing)
-        self.menu_wanted.emit(self.viewport().mapToGlobal(self.pointer.toPoint()))
+        self.menu_wanted.emit(self.mapToGlobal(self.pointer.toPoint()))
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         """The mouse opens the menu on release instead, so that the right button can pan."""
         if event.reason() != QContextMenuEvent.Reason.Mouse:
             area = self.network_scene.bounds(self.workspace.selection.nodes[-1:])
             centre = self.visible_area().center() if area.isNull() else area.center()
-            self.menu_wanted.emit(self.viewport().mapToGlobal(self.mapFromScene(centre)))
+            self.menu_wanted.emit(self.mapToGlobal(self.from_scene(centre)))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if hint := self._hint():
-            with QPainter(self.viewport()) as painter:
+            with QPainter(self) as painter:
                 painter.setPen(colour(themes.current.muted))
                 painter.setFont(font(15))
                 where = (
@@ -328,7 +323,7 @@ class Canvas(View):
     def _hint(self) -> str:
         """The next step, until the first arrow is drawn."""
         scene = self.network_scene
-        if scene.arrows.items or scene.notes or len(scene.cards) > 3:
+        if scene.arrows.lines or scene.notes or len(scene.cards) > 3:
             return ""
         if scene.cards:
             return "Point at a card, then drag one of its dots to another card or to empty space."
@@ -344,12 +339,13 @@ class Canvas(View):
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self.space_held = False
 
-    def viewportEvent(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Leave:
-            self.hover.follow(None)
-        elif event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
-            node_id = self.node_at(self.mapToScene(event.pos()))
+    def leaveEvent(self, event: QEvent) -> None:
+        self.hover.follow(None)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            node_id = self.node_at(self.to_scene(event.pos()))
             text = "" if node_id is None else describe(self.network_scene.cards[node_id])
             QToolTip.showText(event.globalPos(), tooltip(text), self)
             return True
-        return super().viewportEvent(event)
+        return super().event(event)

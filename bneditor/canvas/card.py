@@ -1,57 +1,82 @@
 """A node as a card: its name, and a bar and a number for each state."""
 
-from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
-from PySide6.QtWidgets import QGraphicsRectItem, QStyleOptionGraphicsItem, QWidget
 
-from bneditor.beliefs import Outcome
 from bneditor.canvas import glyphs, metrics
+from bneditor.canvas.look import BARS_FROM, LIKELIEST_FROM, Look
 from bneditor.canvas.metrics import NUMBER, PAD, ROW, TITLE_LINE, elided
-from bneditor.theme import LIGHT, Theme, blend, colour, font
-from bnengine.model import Deterministic, Finding, Gate, Kind, Node, Project, Table
+from bneditor.theme import blend, colour, font
+from bnengine.model import Deterministic, Finding, Gate, Kind, Node, Point, Table
 from bnengine.model.distributions import Floats
 from bnengine.wording import percent
 
-BARS_FROM, LIKELIEST_FROM, NAMES_FROM = 0.45, 0.27, 0.16  # zoom levels
 HALO = 4.0
 MORE = -1  # the row that stands for the states not shown
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
-@dataclass
-class Look:
-    """What all cards of a scene share. They read it when they paint, so a hidden card costs nothing."""
+class Card:
+    """Its own lengths count from its centre."""
 
-    theme: Theme = LIGHT
-    outcome: Outcome = field(default_factory=lambda: Outcome(Project()))
-    previous: Outcome | None = None
-    stale: bool = False
-    zoom: float = 1.0
-
-
-class Card(QGraphicsRectItem):
     def __init__(self, look: Look, node: Node, compact: bool) -> None:
-        super().__init__()
-        self.look = look
-        self.finding: Finding | None = None
-        self.tint = ""
-        self.ring = ""  # a tone
-        self.picked = False
-        self.setPen(Qt.PenStyle.NoPen)
-        self.show_node(node, compact)
-
-    def show_node(self, node: Node, compact: bool) -> None:
-        self.node = node
-        self._listed: list[int] = []
+        self.look, self.node = look, node
         self.metrics = metrics.measure(node, compact)
+        self.centre: Point = 0.0, 0.0
+        self._listed: list[int] = []
+
+    def place(self, centre: Point) -> None:
+        self.centre = centre
+        vars(self).pop("rect", None)
+
+    @cached_property
+    def body(self) -> QRectF:
         width, height = self.metrics.size
-        self.body = QRectF(-width / 2, -height / 2, width, height)
-        self.setRect(self.body.adjusted(-HALO, -HALO, HALO, HALO))
-        self.update()
+        return QRectF(-width / 2, -height / 2, width, height)
+
+    @cached_property
+    def rect(self) -> QRectF:
+        """In the scene."""
+        (x, y), (width, height) = self.centre, self.metrics.size
+        return QRectF(x - width / 2, y - height / 2, width, height)
+
+    def pos(self) -> QPointF:
+        return QPointF(*self.centre)
+
+    @property
+    def finding(self) -> Finding | None:
+        return self.look.project.evidence.get(self.node.id)
+
+    @property
+    def tint(self) -> str:
+        return self.look.project.layout.colours.get(self.node.id, "")
+
+    @property
+    def ring(self) -> str:
+        """The colour around it, if any."""
+        tone = (
+            "accent" if self.node.id in self.look.picked_nodes else self.look.overlay.nodes.get(self.node.id)
+        )
+        return getattr(self.look.theme, tone) if tone else ""
+
+    @property
+    def dimmed(self) -> bool:
+        return self.node.id in self.look.overlay.dimmed
+
+    def mark(self) -> str:
+        """The one colour that tells most about it, if any."""
+        return self.ring or (self._colours()[0] if self.finding else self.tint)
+
+    def shown(self) -> object:
+        """Equal values mean equal pictures."""
+        look, node = self.look, self.node
+        before = look.previous.vector(node) if look.previous else None
+        numbers = [None if each is None else each.tobytes() for each in (look.outcome.vector(node), before)]
+        return self, self.finding, self.tint, self.ring, look.stale, self.errors() is None, numbers
 
     def posterior(self) -> Floats | None:
         """A finding shows at once, without waiting for inference."""
@@ -103,7 +128,7 @@ class Card(QGraphicsRectItem):
 
     def row_at(self, point: QPointF) -> int | None:
         """`point` is in scene coordinates."""
-        row = int((point.y() - self.y() - self.body.top() - self.metrics.header) // ROW)
+        row = int((point.y() - self.rect.top() - self.metrics.header) // ROW)
         return row if 0 <= row < self.metrics.rows and self.look.zoom >= BARS_FROM else None
 
     def badge(self) -> str:
@@ -121,20 +146,15 @@ class Card(QGraphicsRectItem):
             return theme.forced, theme.forced_soft
         return theme.evidence, theme.evidence_soft
 
-    def paint(
-        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
-    ) -> None:
+    def paint(self, painter: QPainter) -> None:
         theme, zoom = self.look.theme, self.look.zoom
         strong, soft = self._colours()
         fill = blend(theme.surface, self.tint, 0.22) if self.tint else colour(soft)
-        ring = theme.accent if self.picked else getattr(theme, self.ring) if self.ring else ""
-        if zoom < NAMES_FROM:
-            marked = ring or (strong if self.finding else self.tint)
-            painter.fillRect(self.body, colour(marked) if marked else blend(theme.surface, theme.accent, 0.5))
-            return
+        ring = self.ring
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if ring:
             painter.setPen(QPen(colour(ring, 0.3), 2 * HALO - 1))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRoundedRect(self.body, 8, 8)
         edge = ring or (strong if self.finding else self.tint or theme.border)
         pen = QPen(colour(edge), max(1.6 if ring or self.finding else 1.0, 0.8 / zoom))

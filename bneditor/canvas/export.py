@@ -2,11 +2,12 @@
 
 import math
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF
+from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSizeF
 from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
 from bneditor.beliefs import Outcome
+from bneditor.canvas.metrics import text_width
 from bneditor.canvas.scene import NetworkScene
 from bneditor.canvas.tikz import tikz
 from bneditor.overlays import Overlay
@@ -29,19 +30,18 @@ class Picture:
         overlay: Overlay | None = None,
         hidden: frozenset[int] = frozenset(),
     ) -> None:
-        scene = self.scene = NetworkScene(LIGHT, cached=False)
+        scene = self.scene = NetworkScene(LIGHT)
         scene.show_project(project)
         scene.show_outcome(outcome)
         if hidden:
             scene.hide_nodes(hidden)
         scene.show_overlay(overlay or Overlay())
-        scene.arrows.route(math.inf)
+        scene.arrows.route()
         area, self._caption = scene.content(), ""
         if (result := outcome.result) is not None and not result.exact:
             self._caption = f"≈ Approximate: {result.method}, {counted(result.samples or 0, 'sample')}"
-            caption = scene.addSimpleText(self._caption, font(13, scalable=True))
-            caption.setPos(area.left(), area.bottom() + MARGIN)
-            area = area.united(caption.sceneBoundingRect())
+            area.setBottom(area.bottom() + 1.5 * MARGIN)
+            area.setWidth(max(area.width(), text_width(self._caption, 13)))
         self.area = QRectF(area.adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN).toAlignedRect())
 
     def _paint(self, device: QPaintDevice, size: QSizeF) -> None:
@@ -49,7 +49,14 @@ class Picture:
         with QPainter(device) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillRect(target, colour(LIGHT.surface))
-            self.scene.render(painter, target, self.area)
+            scale = min(size.width() / self.area.width(), size.height() / self.area.height())
+            painter.scale(scale, scale)
+            painter.translate(-self.area.topLeft())
+            self.scene.paint(painter, self.area)
+            if self._caption:
+                painter.setPen(colour(LIGHT.ink))
+                painter.setFont(font(13, scalable=True))
+                painter.drawText(self.area.bottomLeft() + QPointF(MARGIN, -MARGIN), self._caption)
 
     def image(self) -> QImage:
         """At twice the size on screen, or as near to that as is reasonable."""

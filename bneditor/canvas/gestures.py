@@ -4,11 +4,14 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QPen
-from PySide6.QtWidgets import QGraphicsItem
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPen
 
-from bneditor.canvas.items import GESTURE_Z, ArrowItem, NoteItem
+from bneditor.canvas.annotations import NoteItem
+from bneditor.canvas.arrows import HEAD
+from bneditor.canvas.line import Line, Style
+from bneditor.canvas.look import box_of, rect_of
+from bneditor.canvas.view import Sketch
 from bneditor.overlays import Arrow, Overlay
 from bneditor.selection import Picked
 from bneditor.theme import colour
@@ -22,10 +25,6 @@ if TYPE_CHECKING:
 SNAP_PIXELS = 6
 
 
-def box_of(rect: QRectF) -> Box:
-    return rect.left(), rect.top(), rect.right(), rect.bottom()
-
-
 class Gesture:
     """Points are in scene coordinates. A press that never becomes a drag calls `click` instead."""
 
@@ -34,7 +33,6 @@ class Gesture:
     def __init__(self, canvas: "Canvas", start: QPointF, click: Callable[[], object] | None = None) -> None:
         self.canvas, self.start, self.click = canvas, start, click
         self.scene, self.workspace = canvas.network_scene, canvas.workspace
-        self._previews: list[QGraphicsItem] = []
 
     def begin(self) -> None:
         """The pointer has moved far enough."""
@@ -48,27 +46,30 @@ class Gesture:
     def cancel(self) -> None:
         """Called after `end`, in place of `commit`."""
 
-    def preview(self, *items: QGraphicsItem) -> None:
-        """Replace the items that only show during the gesture."""
-        for item in self._previews:
-            self.scene.removeItem(item)
-        self._previews = list(items)
-        for item in items:
-            item.setZValue(GESTURE_Z)
+    def preview(self, *sketches: Sketch) -> None:
+        self.canvas.sketch(self, *sketches)
 
     def end(self) -> None:
         self.preview()
         self.workspace.overlays.clear(self)
 
-    def hairline(self) -> QPen:
-        return QPen(colour(self.scene.look.theme.accent), 0)
+    def outline(self, area: QRectF) -> Sketch:
+        """Of a band, or with no width or no height, a guide."""
+        accent = self.scene.look.theme.accent
+
+        def draw(painter: QPainter) -> None:
+            painter.setPen(QPen(colour(accent), 0))
+            painter.setBrush(colour(accent, 0.08))
+            painter.drawRect(area)
+
+        return Sketch(area, draw)
 
 
 class Pan(Gesture):
     scrolls = False
 
     def begin(self) -> None:
-        self.canvas.viewport().setCursor(Qt.CursorShape.ClosedHandCursor)
+        self.canvas.setCursor(Qt.CursorShape.ClosedHandCursor)
 
     def move(self, point: QPointF) -> None:
         self.canvas.pan(((point - self.start) * self.canvas.zoom).toPoint())
@@ -81,14 +82,11 @@ class RubberBand(Gesture):
 
     def _picked(self, point: QPointF) -> Picked:
         area = QRectF(self.start, point).normalized()
-        notes = tuple(
-            key for key, item in self.scene.notes.items() if area.intersects(item.sceneBoundingRect())
-        )
+        notes = tuple(key for key, item in self.scene.notes.items() if area.intersects(item.rect))
         return self._kept.toggled(Picked(tuple(self.scene.boxes.within(box_of(area))), notes=notes))
 
     def move(self, point: QPointF) -> None:
-        fill = colour(self.scene.look.theme.accent, 0.08)
-        self.preview(self.scene.addRect(QRectF(self.start, point).normalized(), self.hairline(), fill))
+        self.preview(self.outline(QRectF(self.start, point).normalized()))
         self.scene.show_picked(self._picked(point))
 
     def commit(self, point: QPointF) -> None:
@@ -114,13 +112,14 @@ class Move(Gesture):
         ):
             selection.set(self._grabbed)
         self._nodes, self._notes = self.canvas.moving_nodes(), selection.picked.notes
+        scene.arrows.held = scene.arrows.of(self._nodes)
         self._lead = scene.boxes.boxes[self._grabbed.nodes[0]] if self._grabbed.nodes else None
         in_view = scene.boxes.within(box_of(self.canvas.visible_area()))
         others = [scene.boxes.boxes[key] for key in in_view if key not in self._nodes]
         here = self.start.x(), self.start.y()
         self._others = sorted(others, key=lambda box: math.dist(centre_of(box), here))[:40]
 
-    def _offset(self, point: QPointF) -> tuple[tuple[float, float], list[QLineF]]:
+    def _offset(self, point: QPointF) -> tuple[tuple[float, float], list[Box]]:
         offset = [float(round(point.x() - self.start.x())), float(round(point.y() - self.start.y()))]
         lead, guides = self._lead, []
         if lead and self._others and not self.canvas.keys & Qt.KeyboardModifier.AltModifier:
@@ -140,22 +139,19 @@ class Move(Gesture):
                     offset[axis] += gap
                     low = min(other[1 - axis], lead[1 - axis] + offset[1 - axis]) - 20
                     high = max(other[3 - axis], lead[3 - axis] + offset[1 - axis]) + 20
-                    guides.append(QLineF(low, line, high, line) if axis else QLineF(line, low, line, high))
+                    guides.append((low, line, high, line) if axis else (line, low, line, high))
         return (offset[0], offset[1]), guides
 
-    def _show(self, dx: float, dy: float) -> list[Box]:
-        at = self.scene.project.layout.positions
-        for key in self._notes:
-            item = self.scene.notes[key]
-            item.setPos(item.note.position[0] + dx, item.note.position[1] + dy)
-        return self.scene.move_cards(
-            {key: (at[key][0] + dx, at[key][1] + dy) for key in self._nodes}, dragging=True
-        )
+    def _show(self, dx: float, dy: float) -> None:
+        scene, at = self.scene, self.scene.project.layout.positions
+        corners = {key: scene.notes[key].note.position for key in self._notes}
+        scene.move_notes({key: (x + dx, y + dy) for key, (x, y) in corners.items()})
+        scene.move_cards({key: (at[key][0] + dx, at[key][1] + dy) for key in self._nodes})
 
     def move(self, point: QPointF) -> None:
         offset, guides = self._offset(point)
         self._show(*offset)
-        self.preview(*(self.scene.addLine(guide, self.hairline()) for guide in guides))
+        self.preview(*(self.outline(rect_of(guide)) for guide in guides))
 
     def commit(self, point: QPointF) -> None:
         offset, _ = self._offset(point)
@@ -165,18 +161,18 @@ class Move(Gesture):
         )
 
     def cancel(self) -> None:
+        self.scene.arrows.held = ()
         self._show(0, 0)
-        self.scene.arrows.reroute(self.scene.arrows.of(self._nodes))
 
 
 class ResizeNote(Gesture):
     def __init__(self, canvas: "Canvas", start: QPointF, item: NoteItem) -> None:
         super().__init__(canvas, start)
-        self._note, self._area = item.note, item.sceneBoundingRect()
+        self._note, self._area = item.note, QRectF(item.rect)
 
     def move(self, point: QPointF) -> None:
         self._area.setRight(max(self._area.left() + 60, point.x()))
-        self.preview(self.scene.addRect(self._area, self.hairline()))
+        self.preview(self.outline(QRectF(self._area)))
 
     def commit(self, point: QPointF) -> None:
         width = float(round(self._area.width()))
@@ -197,9 +193,7 @@ class Connect(Gesture):
         network = self.workspace.project.network
         closing = network.descendants if self._backwards else network.ancestors
         self._barred = closing([self._fixed]) - {self._fixed}
-        self._arrow = ArrowItem(self.scene)
         self._target: int | None = self._fixed
-        self.preview(self._arrow.line, self._arrow.head)
 
     def _joined(self, other: int) -> Arrow:
         return (other, self._fixed) if self._backwards else (self._fixed, other)
@@ -210,8 +204,13 @@ class Connect(Gesture):
         loose = grown((point.x(), point.y(), point.x(), point.y()), -2) if target is None else boxes[target]
         ends = (loose, boxes[self._fixed]) if self._backwards else (boxes[self._fixed], loose)
         barred = target in self._barred
-        self._arrow.set_style(colour(theme.blocked if barred else theme.accent), 2.0, dashed=barred)
-        self._arrow.set_points(routing.direct(*ends))
+        line, style = (
+            Line(routing.direct(*ends)),
+            Style(theme.blocked if barred else theme.accent, 2.0, barred),
+        )
+        self.preview(
+            Sketch(rect_of(grown(line.box, HEAD)), lambda painter: line.paint(painter, style, style.pen()))
+        )
         if target != self._target:
             self._target = target
             overlay = Overlay(

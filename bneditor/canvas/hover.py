@@ -3,11 +3,12 @@
 import math
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QPainterPath, QPen
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPen
 
-from bneditor.canvas.card import NAMES_FROM, Card
-from bneditor.canvas.items import GESTURE_Z
+from bneditor.canvas.card import Card
+from bneditor.canvas.look import NAMES_FROM
+from bneditor.canvas.view import Sketch
 from bneditor.theme import colour
 from bnengine.graph.boxes import centre_of
 from bnengine.model.problems import row_problems
@@ -38,10 +39,6 @@ class Hover:
         self._canvas, self._scene = canvas, canvas.network_scene
         self.node: int | None = None
         self._point: QPointF | None = None
-        self._handles = self._scene.addPath(QPainterPath())
-        self._row = self._scene.addPath(QPainterPath(), QPen(Qt.PenStyle.NoPen))
-        for item in (self._handles, self._row):
-            item.setZValue(GESTURE_Z)
         self._drawn: object = None
         canvas.moved.connect(self.refresh)
 
@@ -68,7 +65,7 @@ class Hover:
         return node_id if near else None
 
     def refresh(self) -> None:
-        self.follow(self._point and self._canvas.to_scene(self._canvas.pointer))
+        self.follow(self._canvas.to_scene(self._canvas.pointer) if self.inside else None)
 
     def follow(self, point: QPointF | None) -> None:
         canvas, scene = self._canvas, self._scene
@@ -77,15 +74,15 @@ class Hover:
         if point is not None:
             node_id = canvas.node_at(point, 12 / max(canvas.zoom, 0.5))
             if self.handle_at(point) is not None:
-                canvas.viewport().setCursor(Qt.CursorShape.CrossCursor)
+                canvas.setCursor(Qt.CursorShape.CrossCursor)
             elif (
                 node_id is not None
                 and canvas.node_at(point) == node_id
                 and (row := scene.cards[node_id].row_at(point)) is not None
             ):
-                canvas.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+                canvas.setCursor(Qt.CursorShape.PointingHandCursor)
             else:
-                canvas.viewport().unsetCursor()
+                canvas.unsetCursor()
         self._draw(node_id, row)
         if node_id != self.node:
             self.node = node_id
@@ -95,8 +92,8 @@ class Hover:
         scene, theme, zoom = self._scene, self._scene.look.theme, self._canvas.zoom
         dots, lit = [], None
         if arrows := self._canvas.workspace.selection.picked.arrows:
-            item = scene.arrows.items.get(arrows[0])
-            dots = [item.points[0], item.points[-1]] if item and item.points else []
+            item = scene.arrows.lines.get(arrows[0])
+            dots = [item.points[0], item.points[-1]] if item else []
         elif node_id is not None and zoom >= NAMES_FROM:
             dots = self.handles(node_id)
         if node_id is not None and row is not None:
@@ -105,13 +102,21 @@ class Hover:
         if self._drawn == (drawn := (dots, lit, theme, zoom)):
             return
         self._drawn = drawn
-        circles, band, radius = QPainterPath(), QPainterPath(), HANDLE / max(zoom, 0.5)
-        for dot in dots:
-            circles.addEllipse(QPointF(*dot), radius, radius)
-        if lit:
-            band.addRoundedRect(lit, 5, 5)
-        self._handles.setPath(circles)
-        self._handles.setPen(QPen(colour(theme.accent), radius / 3))
-        self._handles.setBrush(colour(theme.surface))
-        self._row.setPath(band)
-        self._row.setBrush(colour(theme.accent, 0.1))
+        radius = HANDLE / max(zoom, 0.5)
+
+        def dot(x: float, y: float) -> Sketch:
+            def draw(painter: QPainter) -> None:
+                painter.setPen(QPen(colour(theme.accent), radius / 3))
+                painter.setBrush(colour(theme.surface))
+                painter.drawEllipse(QPointF(x, y), radius, radius)
+
+            return Sketch(QRectF(x - radius, y - radius, 2 * radius, 2 * radius), draw)
+
+        def band(area: QRectF) -> Sketch:
+            def draw(painter: QPainter) -> None:
+                painter.setBrush(colour(theme.accent, 0.1))
+                painter.drawRoundedRect(area, 5, 5)
+
+            return Sketch(area, draw)
+
+        self._canvas.sketch(self, *([band(lit)] if lit else []), *(dot(*each) for each in dots))

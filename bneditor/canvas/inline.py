@@ -38,7 +38,7 @@ class InlineEditing(QObject):
     def rename(self, node_id: int, merge: object = None) -> None:
         self._canvas.reveal([node_id])
         card = self._canvas.network_scene.cards[node_id]
-        area = card.body.translated(card.pos()).adjusted(4, 3, -4, 0)
+        area = card.rect.adjusted(4, 3, -4, 0)
         area.setHeight(27)
         self._open("Rename", card.node.label, area, lambda p, text: nodes.relabel(p, node_id, text), merge)
 
@@ -57,9 +57,7 @@ class InlineEditing(QObject):
             return drawing.remove_annotations(project, [note_id], ())
 
         item = self._canvas.network_scene.notes[note_id]
-        self._open(
-            "Note", item.note.text, item.sceneBoundingRect().adjusted(0, 0, 0, 44), edit, merge, lines=True
-        )
+        self._open("Note", item.note.text, item.rect.adjusted(0, 0, 0, 44), edit, merge, lines=True)
 
     def _open(
         self,
@@ -84,7 +82,7 @@ class InlineEditing(QObject):
 
     def _place(self) -> None:
         if self.editor:
-            area = self._canvas.mapFromScene(self._area).boundingRect()
+            area = self._canvas.placing().mapRect(self._area).toRect()
             self.editor.setGeometry(area.x(), area.y(), max(area.width(), 140), max(area.height(), 28))
 
     def _abandon(self) -> None:

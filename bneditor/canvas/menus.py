@@ -69,8 +69,8 @@ class CanvasMenus(QObject):
         self._add_states(menu, node_id, Kind.OBSERVED)
         menu.addSeparator()
         self._add_evidence(menu, node_id, list(KINDS)[1:])
-        middle = canvas.mapFromScene(canvas.network_scene.cards[node_id].pos())
-        menu.popup(point or canvas.viewport().mapToGlobal(middle))
+        middle = canvas.from_scene(canvas.network_scene.cards[node_id].pos())
+        menu.popup(point or canvas.mapToGlobal(middle))
 
     def _add_evidence(self, menu: QMenu, node_id: int, kinds: list[str]) -> None:
         for name in kinds:

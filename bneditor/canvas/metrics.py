@@ -3,6 +3,7 @@
 import threading
 from functools import lru_cache
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QFontMetricsF
@@ -89,7 +90,16 @@ class Metrics(NamedTuple):
         return self.width, self.height
 
 
+_measured: tuple[WeakKeyDictionary[Node, Metrics], ...] = WeakKeyDictionary(), WeakKeyDictionary()
+
+
 def measure(node: Node, compact: bool) -> Metrics:
+    """Remembered, so that what a worker measured for the layout costs the window nothing."""
+    known = _measured[compact]
+    return known.get(node) or known.setdefault(node, _measure(node, compact))
+
+
+def _measure(node: Node, compact: bool) -> Metrics:
     wanted = text_width(node.label, 13, True) + 2 * PAD + BADGE
     state_width = min(LONGEST_STATE, max(text_width(state.label, 12, True) for state in node.states))
     rows = 0 if compact else min(len(node.states), MOST_ROWS)

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QWidget
 
 from bneditor import storage
 from bneditor.canvas.canvas import Canvas
-from bneditor.canvas.scene import rect_of
 from bneditor.theme import colour, themes
 
 WIDTH, HEIGHT, PAD, MARGIN = 176, 116, 8, 12
@@ -68,12 +67,13 @@ class Minimap(QWidget):
                 painter.setPen(colour(theme.border))
                 painter.drawRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5))
                 painter.setTransform(self._to_map)
-                for box in boxes.values():
-                    painter.fillRect(rect_of(box), colour(theme.arrow))
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(colour(theme.arrow))
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(boxes) < 2000)
+                painter.drawRects([scene.cards[key].rect for key in boxes])
                 painter.setPen(QPen(colour(theme.evidence), 0))
                 painter.setBrush(colour(theme.evidence))
-                for key in boxes.keys() & scene.project.evidence.keys():
-                    painter.drawRect(rect_of(boxes[key]))
+                painter.drawRects([scene.cards[key].rect for key in scene.project.evidence if key in boxes])
         return self._picture
 
     def paintEvent(self, event: QPaintEvent) -> None:

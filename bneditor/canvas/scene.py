@@ -1,24 +1,30 @@
-"""Items for a project. It is told new values, finds what differs, and touches only that."""
+"""The drawing of a project. It is told new values, finds what differs, and says which area that spoils.
+
+Qt's own scene visits every item for each frame. This one paints only what lies in the area asked for.
+"""
 
 from collections.abc import Collection, Iterable, Mapping
+from itertools import islice
 from typing import TypeVar
 
-from PySide6.QtCore import QObject, QRectF
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene
+from PySide6.QtCore import QObject, QRectF, Signal
+from PySide6.QtGui import QPainter
 
 from bneditor.beliefs import Outcome
-from bneditor.canvas.arrows import Arrows
-from bneditor.canvas.card import BARS_FROM, LIKELIEST_FROM, NAMES_FROM, Card, Look
-from bneditor.canvas.items import CARD_Z, GroupItem, NoteItem, PillsItem
+from bneditor.canvas.annotations import GroupItem, NoteItem, PillRow
+from bneditor.canvas.arrows import HEAD, Arrows
+from bneditor.canvas.card import HALO, Card
+from bneditor.canvas.look import DIMMED, NAMES_FROM, Look, box_of, rect_of
+from bneditor.canvas.stamps import Stamps, paint_blocks
 from bneditor.overlays import Overlay
 from bneditor.selection import Picked
 from bneditor.theme import Theme
-from bnengine.graph.boxes import Box, Boxes, box_around
+from bnengine.graph.boxes import Box, Boxes, box_around, grown
 from bnengine.model import Point, Project
 from bnengine.model.evidence import intervened
 
 K = TypeVar("K")
-DIMMED = 0.28
+MANY = 200  # with more spoiled places than this, all is painted again
 
 
 def differing(old: Mapping[K, object], new: Mapping[K, object]) -> set[K]:
@@ -32,212 +38,195 @@ def differing(old: Mapping[K, object], new: Mapping[K, object]) -> set[K]:
     return changed
 
 
-def rect_of(box: Box) -> QRectF:
-    return QRectF(box[0], box[1], box[2] - box[0], box[3] - box[1])
+def union(boxes: Collection[Box]) -> QRectF:
+    if not boxes:
+        return QRectF()
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return rect_of((min(lefts), min(tops), max(rights), max(bottoms)))
 
 
-class NetworkScene(QGraphicsScene):
-    def __init__(self, theme: Theme, parent: QObject | None = None, cached: bool = True) -> None:
-        """Without `cached`, cards are drawn as vectors every time, which exports need."""
+class NetworkScene(QObject):
+    spoiled = Signal(object)  # the QRectF to paint again, or None for everything
+
+    def __init__(self, theme: Theme, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)  # the BSP index can crash
-        self.setSceneRect(-1e6, -1e6, 2e6, 2e6)
-        self.project = Project()
         self.look = Look(theme)
         self.cards: dict[int, Card] = {}
         self.boxes = Boxes()  # of the cards that show
-        self.arrows = Arrows(self, self.look, self.boxes)
+        self.arrows = Arrows(self, self.look, self.boxes, self.spoil)
         self.notes: dict[int, NoteItem] = {}
-        self.groups: dict[int, GroupItem] = {}
+        self.groups: dict[int, GroupItem] = {}  # those with a member that shows
+        self.pills: dict[int, PillRow] = {}
         self.hidden: frozenset[int] = frozenset()
-        self._pills: dict[int, PillsItem] = {}
         self._picked = Picked()
-        self._cached = cached
+
+    @property
+    def project(self) -> Project:
+        return self.look.project
+
+    def spoil(self, places: Iterable[Box]) -> None:
+        if boxes := list(islice(places, MANY)):
+            self.spoiled.emit(union(boxes).adjusted(-HEAD, -HEAD, HEAD, HEAD) if len(boxes) < MANY else None)
+
+    def _spoil_cards(self, nodes: Iterable[int]) -> None:
+        self.spoil(box for key in nodes if (box := self.boxes.boxes.get(key)))
 
     def show_project(self, project: Project) -> None:
-        old, self.project = self.project, project
+        old, self.look.project = self.project, project
         nodes, layout = project.network.nodes, project.layout
         changed = differing(old.network.nodes, nodes) | (old.layout.compact ^ layout.compact)
-        gained, gone = [], []
+        gained, left = [], []
         for key in changed:
-            before = set(card.node.parents if (card := self.cards.get(key)) else ())
-            after = set(nodes[key].parents if key in nodes else ())
-            for parent in before - after:
+            card, node = self.cards.get(key), nodes.get(key)
+            before, after = card.node.parents if card else (), node.parents if node else ()
+            for parent in set(before).difference(after):
                 self.arrows.remove((parent, key))
-            gained += [(parent, key) for parent in after - before]
-            if key not in nodes:
-                gone += self._remove_card(key)
+            gained += [(parent, key) for parent in after if parent not in before]
+            if node:
+                self.cards[key] = Card(self.look, node, key in layout.compact)
             elif card:
-                card.show_node(nodes[key], key in layout.compact)
-            else:
-                self._add_card(key)
+                left += self._remove_card(key)
+        self.arrows.add(gained)
         moved = differing(old.layout.positions, layout.positions)
         places = {key: layout.positions.get(key, (0.0, 0.0)) for key in changed | moved if key in nodes}
-        for key in (
-            changed
-            | differing(old.evidence, project.evidence)
-            | differing(old.layout.colours, layout.colours)
-        ):
-            if card := self.cards.get(key):
-                card.finding, card.tint = project.evidence.get(key), layout.colours.get(key, "")
-                card.update()
-        if old.evidence is not project.evidence:
-            was_cut, self.arrows.cut = set(self.arrows.cut), intervened(project.evidence)
-            self.arrows.restyle(self.arrows.of(was_cut.symmetric_difference(self.arrows.cut)))
-        self._show_annotations(old, project)
-        disturbed = self.move_cards(places)
-        for arrow in gained:
-            self.arrows.add(arrow)
-        shown = [arrow for arrow in gained if self.hidden.isdisjoint(arrow)]
-        self.arrows.straighten(shown)
-        self.arrows.reroute(shown)
-        self.arrows.reroute_around([*gone, *disturbed])
-        if gone or old.layout.groups is not layout.groups:
+        self.spoil(left)
+        self.arrows.reconsider([*left, *self.move_cards(places, gained)])
+        self._spoil_cards(changed | differing(old.evidence, project.evidence))
+        self._spoil_cards(differing(old.layout.colours, layout.colours))
+        if (cut := intervened(project.evidence)) != set(self.look.cut):
+            self.look.cut = cut
+            self.spoiled.emit(None)
+        if old.layout.notes is not layout.notes:
+            self.notes = {note.id: NoteItem(note) for note in layout.notes}
+            self.spoiled.emit(None)
+        if left or old.layout.groups is not layout.groups:
             self._fit_groups()
-
-    def _add_card(self, key: int) -> None:
-        card = self.cards[key] = Card(
-            self.look, self.project.network.nodes[key], key in self.project.layout.compact
-        )
-        card.setZValue(CARD_Z)
-        if self._cached:
-            card.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
-        self.addItem(card)
 
     def _remove_card(self, key: int) -> list[Box]:
         box = self.boxes.boxes.get(key)
         self.boxes.discard(key)
-        self.arrows.hidden = self.hidden = self.hidden - {key} if self.hidden else self.hidden
-        for item in (self.cards.pop(key, None), self._pills.pop(key, None)):
-            if item:
-                self.removeItem(item)
+        del self.cards[key]
+        if key in self.hidden:
+            self.hidden -= {key}
+        if row := self.pills.pop(key, None):
+            self.spoil([box_of(row.rect)])
         return [box] if box else []
 
-    def move_cards(self, places: Mapping[int, Point], dragging: bool = False) -> list[Box]:
-        """Returns the boxes that were left and entered. While `dragging`, arrows run straight."""
+    def move_cards(self, places: Mapping[int, Point], arrows: Iterable[tuple[int, int]] = ()) -> list[Box]:
+        """Also lays `arrows` anew. Returns the boxes that were left and entered."""
         disturbed, moved = [], []
         for key, point in places.items():
             card = self.cards[key]
-            card.setPos(*point)
+            card.place(point)
             before, after = self.boxes.boxes.get(key), box_around(point, card.metrics.size)
             if before != after and key not in self.hidden:
                 self.boxes.put(key, after)
                 disturbed += [before, after] if before else [after]
                 moved.append(key)
-                if pills := self._pills.get(key):
-                    pills.setPos(*after[:2])
+        self.arrows.straighten(self.arrows.of(moved).union(arrows))
         if moved:
-            arrows = [arrow for arrow in self.arrows.of(moved) if self.hidden.isdisjoint(arrow)]
-            self.arrows.straighten(arrows)
-            if not dragging:
-                self.arrows.reroute(arrows)
+            self.spoil(disturbed)
             self._fit_groups(moved)
+            self._place_pills(moved)
         return disturbed
 
-    def _show_annotations(self, old: Project, new: Project) -> None:
-        if old.layout.notes is not new.layout.notes:
-            for note_item in self.notes.values():
-                self.removeItem(note_item)
-            self.notes = {note.id: NoteItem(self.look, note) for note in new.layout.notes}
-            for key, note_item in self.notes.items():
-                note_item.picked = key in self._picked.notes
-                self.addItem(note_item)
-        if old.layout.groups is not new.layout.groups:
-            for group_item in self.groups.values():
-                self.removeItem(group_item)
-            self.groups = {group.id: GroupItem(self.look, group) for group in new.layout.groups}
-            for key, group_item in self.groups.items():
-                group_item.picked = key in self._picked.groups
-                self.addItem(group_item)
+    def move_notes(self, places: Mapping[int, Point]) -> None:
+        for key, point in places.items():
+            rect = self.notes[key].rect
+            before = box_of(rect)
+            rect.moveTo(*point)
+            self.spoil([before, box_of(rect)])
 
     def _fit_groups(self, moved: Collection[int] | None = None) -> None:
-        for item in self.groups.values():
-            if moved is None or not item.group.members.isdisjoint(moved):
-                members = self.bounds(item.group.members)
-                item.surround(members)
-                item.setVisible(not members.isNull())
+        before, self.groups = self.groups, {}
+        for group in self.project.layout.groups:
+            item = before.get(group.id)
+            if item and item.group is group and moved is not None and group.members.isdisjoint(moved):
+                self.groups[group.id] = item
+            elif not (members := self.bounds(group.members)).isNull():
+                self.groups[group.id] = GroupItem(group, members)
+        self.spoil(box_of(item.rect) for item in {*before.values()} ^ {*self.groups.values()})
+
+    def _place_pills(self, nodes: Iterable[int]) -> None:
+        wanted, lines, rows = self.look.overlay.pills, self.arrows.lines, []
+        for key in nodes:
+            rows.append(self.pills.pop(key, None))
+            if key in wanted and key in self.boxes.boxes:
+                arrows = [arrow for arrow in self.arrows.of([key]) if arrow in lines]
+                heads = [lines[arrow].points[-1] for arrow in arrows if arrow[1] == key]
+                tails = [lines[arrow].points[0] for arrow in arrows if arrow[0] == key]
+                self.pills[key] = PillRow(wanted[key], self.boxes.boxes[key], heads * 3 + tails)
+                rows.append(self.pills[key])
+        self.spoil(box_of(row.rect) for row in rows if row)
 
     def bounds(self, nodes: Iterable[int]) -> QRectF:
-        boxes = [box for key in nodes if (box := self.boxes.boxes.get(key))]
-        if not boxes:
-            return QRectF()
-        lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-        return rect_of((min(lefts), min(tops), max(rights), max(bottoms)))
+        return union([box for key in nodes if (box := self.boxes.boxes.get(key))])
 
     def content(self) -> QRectF:
         """The bounds of all that shows, but for arrows."""
-        area = self.bounds(self.boxes.boxes)
-        for item in (*self.notes.values(), *self.groups.values(), *self._pills.values()):
-            if item.isVisible():
-                area = area.united(item.sceneBoundingRect())
-        return area
+        others = [
+            box_of(each.rect) for items in (self.notes, self.groups, self.pills) for each in items.values()
+        ]
+        return union([*self.boxes.boxes.values(), *others])
 
     def show_outcome(self, outcome: Outcome, previous: Outcome | None = None, stale: bool = False) -> None:
         self.look.outcome, self.look.previous, self.look.stale = outcome, previous, stale
         if self.look.zoom >= NAMES_FROM:  # further out, cards show no numbers
-            self._repaint_cards()
-
-    def _repaint_cards(self) -> None:
-        for card in self.cards.values():
-            card.update()
+            self.spoiled.emit(None)
 
     def show_theme(self, theme: Theme) -> None:
         self.look.theme = theme
-        self._repaint_cards()
-        self.arrows.restyle(self.arrows.items)
-        self.update()
-
-    def show_zoom(self, zoom: float) -> None:
-        before, self.look.zoom = self.look.zoom, zoom
-        if any((before < level) != (zoom < level) for level in (BARS_FROM, LIKELIEST_FROM, NAMES_FROM)):
-            self._repaint_cards()
-            self.arrows.restyle(self.arrows.items)
+        self.spoiled.emit(None)
 
     def show_picked(self, picked: Picked) -> None:
         old, self._picked = self._picked, picked
-        for items, before, after in (
-            (self.cards, old.nodes, set(picked.nodes)),
-            (self.notes, old.notes, set(picked.notes)),
-            (self.groups, old.groups, set(picked.groups)),
-        ):
-            for key in after.union(before):
-                if (item := items.get(key)) and item.picked != (key in after):
-                    item.picked = key in after
-                    item.update()
-        self.arrows.picked = set(picked.arrows)
-        self.arrows.restyle({*old.arrows, *picked.arrows})
+        self.look.picked_nodes, self.look.picked_arrows = set(picked.nodes), set(picked.arrows)
+        self._spoil_cards(set(old.nodes).symmetric_difference(picked.nodes))
+        if old[1:] != picked[1:]:
+            self.spoiled.emit(None)
 
     def show_overlay(self, overlay: Overlay) -> None:
-        old, self.arrows.overlay = self.arrows.overlay, overlay
-        faded = set(old.dimmed).symmetric_difference(overlay.dimmed)
-        for key in faded | differing(old.nodes, overlay.nodes):
-            if card := self.cards.get(key):
-                card.setOpacity(DIMMED if key in overlay.dimmed else 1.0)
-                if card.ring != (ring := overlay.nodes.get(key, "")):
-                    card.ring = ring
-                    card.update()
-        for item in self._pills.values():
-            self.removeItem(item)
-        boxes = self.boxes.boxes
-        self._pills = {
-            key: PillsItem(self.look, pills) for key, pills in overlay.pills.items() if key in boxes
-        }
-        for key, item in self._pills.items():
-            item.setPos(*boxes[key][:2])
-            self.addItem(item)
-        restyled = differing(old.arrows, overlay.arrows) | differing(old.widths, overlay.widths)
-        restyled |= set(old.dimmed_arrows).symmetric_difference(overlay.dimmed_arrows)
-        self.arrows.restyle(restyled | self.arrows.of(faded))
+        if overlay != self.look.overlay:
+            self.look.overlay = overlay
+            self._place_pills({*self.pills, *overlay.pills})
+            self.spoiled.emit(None)
 
     def hide_nodes(self, hidden: Iterable[int]) -> None:
         """Only from sight: they still count in every posterior."""
         before, self.hidden = self.hidden, frozenset(hidden)
-        self.arrows.hidden = self.hidden
-        for key in before ^ self.hidden:
-            self.cards[key].setVisible(key in before)
+        left = [self.boxes.boxes[key] for key in self.hidden - before]
+        for key in self.hidden - before:
             self.boxes.discard(key)
-        self.move_cards({key: self.project.layout.positions[key] for key in before - self.hidden})
-        self.arrows.restyle(self.arrows.of(before ^ self.hidden))
-        self.arrows.reroute(self.arrows.items)
+        back = {key: self.cards[key].centre for key in before - self.hidden}
+        self.arrows.reconsider([*left, *self.move_cards(back, self.arrows.of(self.hidden - before))])
         self._fit_groups()
-        self.show_overlay(self.arrows.overlay)
+        self._place_pills(self.look.overlay.pills)
+        self.spoiled.emit(None)
+
+    def paint(self, painter: QPainter, area: QRectF, stamps: Stamps | None = None) -> None:
+        """Without `stamps`, cards are drawn as vectors, which exports need."""
+        look, theme, box = self.look, self.look.theme, box_of(area)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, look.zoom >= NAMES_FROM)
+        for key, group in self.groups.items():
+            if group.rect.intersects(area):
+                group.paint(painter, theme, key in self._picked.groups)
+        self.arrows.paint(painter, box)
+        for key, note in self.notes.items():
+            if note.rect.intersects(area):
+                note.paint(painter, theme, key in self._picked.notes)
+        cards = [self.cards[key] for key in sorted(self.boxes.within(grown(box, HALO + 2 / look.zoom)))]
+        if look.zoom < NAMES_FROM:
+            paint_blocks(painter, look, cards)
+            return
+        if stamps:
+            stamps.paint(painter, look, cards)
+        else:
+            for card in cards:
+                painter.save()
+                painter.translate(*card.centre)
+                painter.setOpacity(DIMMED if card.dimmed else 1.0)
+                card.paint(painter)
+                painter.restore()
+        for row in self.pills.values():
+            if row.rect.intersects(area):
+                row.paint(painter, theme)

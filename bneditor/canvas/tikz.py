@@ -87,36 +87,32 @@ class _Drawing:
     def lines(self) -> Iterator[str]:
         scene, arrows = self._scene, self._scene.arrows
         for group in scene.groups.values():
-            if group.isVisible():
-                rect, tint = group.rect(), _rgb(group.group.colour or LIGHT.arrow)
-                yield rf"\path[card, fill={tint}, fill opacity=0.1] {self._box(rect)};"
-                yield self._text(
-                    "right", rect.left() + 14, rect.top() + 17, rf"\textbf{{{escaped(group.group.title)}}}"
-                )
-        for arrow, item in arrows.items.items():
-            if item.line.isVisible():
-                tone = arrows.overlay.arrows.get(arrow)
-                style = ["arrow", *[f"bn{tone}, very thick"] * bool(tone), *["dashed"] * (tone == "blocked")]
-                style += ["dashed, opacity=0.3"] * (arrow[1] in arrows.cut)
-                yield rf"\draw[{', '.join(style)}] {' -- '.join(self._at(*point) for point in item.points)};"
+            rect, tint = group.rect, _rgb(group.group.colour or LIGHT.arrow)
+            yield rf"\path[card, fill={tint}, fill opacity=0.1] {self._box(rect)};"
+            yield self._text(
+                "right", rect.left() + 14, rect.top() + 17, rf"\textbf{{{escaped(group.group.title)}}}"
+            )
+        for arrow, line in sorted(arrows.lines.items()):
+            tone, look = scene.look.overlay.arrows.get(arrow), arrows.style(arrow)
+            options = ["arrow", *[f"bn{tone}, very thick"] * bool(tone), *["dashed"] * look.dashed]
+            options += [f"opacity={look.opacity}"] * (look.opacity < 1)
+            yield rf"\draw[{', '.join(options)}] {' -- '.join(self._at(*point) for point in line.points)};"
         for note in scene.notes.values():
-            rect = note.sceneBoundingRect()
+            rect = note.rect
             yield rf"\path[card, fill=bnnote] {self._box(rect)};"
             style = f"below right, text width={(rect.width() - 20) * self._unit:.0f}pt"
             yield self._text(style, rect.left() + 10, rect.top() + 10, escaped(note.note.text))
-        for card in scene.cards.values():
-            if card.isVisible():
-                yield from self._card(card)
+        for key in sorted(scene.boxes.boxes):
+            yield from self._card(scene.cards[key])
+        for row in scene.pills.values():
+            words = " ".join(
+                rf"\textcolor{{bn{tone}}}{{\textbf{{{escaped(text)}}}}}" for text, tone in row.pills
+            )
+            yield self._text("right", row.rect.left(), row.rect.center().y(), words)
 
     def _card(self, card: Card) -> Iterator[str]:
-        body, finding, metrics = card.body.translated(card.pos()), card.finding, card.metrics
-        tone = (
-            "accent"
-            if finding is None
-            else "forced"
-            if card.node.id in self._scene.arrows.cut
-            else "evidence"
-        )
+        body, finding, metrics = card.rect, card.finding, card.metrics
+        tone = "accent" if finding is None else "forced" if card.node.id in card.look.cut else "evidence"
         style = (
             "card"
             + f", draw=bn{tone}, thick" * bool(finding)

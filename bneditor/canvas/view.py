@@ -1,78 +1,101 @@
-"""The camera: panning, zooming and the dotted paper."""
+"""The camera: panning, zooming, and the sketches that lie over the scene for a moment."""
 
 import math
+from collections.abc import Callable
+from typing import NamedTuple
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QInputDevice,
     QNativeGestureEvent,
     QPainter,
-    QPixmap,
+    QPaintEvent,
     QResizeEvent,
     QTransform,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QGraphicsView
+from PySide6.QtWidgets import QWidget
 
-from bneditor.canvas.card import BARS_FROM, NAMES_FROM
+from bneditor.canvas.frame import Frame
+from bneditor.canvas.look import BARS_FROM
 from bneditor.canvas.scene import NetworkScene
 from bneditor.theme import colour
 
-LEAST_ZOOM, MOST_ZOOM = 0.01, 4.0
-DOT_SPACING, DOTS_PER_TILE = 24, 8
+LEAST_ZOOM, MOST_ZOOM = 0.005, 4.0
+FARTHEST = 1e9  # device pixels: Qt's points hold 32 bits
+SLOW_FRAME, SHARPEN_AFTER_MS = 0.025, 90
 
 
-class View(QGraphicsView):
+class Sketch(NamedTuple):
+    area: QRectF  # in the scene, as is what `draw` draws
+    draw: Callable[[QPainter], object]
+
+
+class View(QWidget):
     moved = Signal()
 
     def __init__(self, scene: NetworkScene) -> None:
-        super().__init__(scene)
+        super().__init__()
         self.network_scene = scene
-        self.setInteractive(False)  # Qt would search every item on each mouse move
-        self.setTransformationAnchor(QGraphicsView.ViewportAnchor.NoAnchor)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.SmartViewportUpdate)
-        self.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self._paper: tuple[object, QPixmap] = None, QPixmap()
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMinimumSize(240, 160)
+        self._frame = Frame(scene)
+        self._origin = QPointF()  # where the scene's zero lies in the view
         self._fitted: QRectF | None = None  # stays fitted through resizes, until the user moves
+        self._sketches: dict[object, tuple[Sketch, ...]] = {}
+        # While this runs, a scene that is slow to paint is shown by scaling its last picture.
+        self._zooming = QTimer(self, singleShot=True, interval=SHARPEN_AFTER_MS)
+        self._zooming.timeout.connect(self.update)
+        scene.spoiled.connect(self._spoil)
 
     @property
     def zoom(self) -> float:
         return self.network_scene.look.zoom
 
-    def to_scene(self, point: QPointF) -> QPointF:
-        return self.viewportTransform().inverted()[0].map(point)
+    def _device_origin(self) -> QPoint:
+        x, y = (max(-FARTHEST, min(FARTHEST, at * self.devicePixelRatioF())) for at in self._origin.toTuple())  # type: ignore[attr-defined]
+        return QPoint(round(x), round(y))
+
+    def placing(self) -> QTransform:
+        """From the scene to the view. It shifts by whole device pixels, which keeps text sharp."""
+        origin = QPointF(self._device_origin()) / self.devicePixelRatioF()
+        return QTransform(self.zoom, 0, 0, self.zoom, origin.x(), origin.y())
+
+    def to_scene(self, point: QPointF | QPoint) -> QPointF:
+        return self.placing().inverted()[0].map(QPointF(point))
+
+    def from_scene(self, point: QPointF) -> QPoint:
+        return self.placing().map(point).toPoint()
 
     def visible_area(self) -> QRectF:
-        return self.mapToScene(self.viewport().rect()).boundingRect()
+        return self.placing().inverted()[0].mapRect(QRectF(self.rect()))
+
+    def _aim(self, anchor: QPointF, at: QPointF, zoom: float) -> None:
+        """Put a point of the scene at a point of the view."""
+        self.network_scene.look.zoom = min(MOST_ZOOM, max(LEAST_ZOOM, zoom))
+        self._origin, self._fitted = at - anchor * self.zoom, None
+        self.update()
+        self.moved.emit()
 
     def pan(self, by: QPoint) -> None:
         """Move the drawing by so many pixels."""
-        self._fitted = None
-        for bar, step in ((self.horizontalScrollBar(), by.x()), (self.verticalScrollBar(), by.y())):
-            bar.setValue(bar.value() - step)
-        self.moved.emit()
+        self._aim(QPointF(), self._origin + QPointF(by), self.zoom)
 
     def look_at(self, centre: QPointF, zoom: float | None = None) -> None:
-        self._fitted = None
-        self._set_zoom(zoom or self.zoom)
-        self.centerOn(centre)
-        self.moved.emit()
+        self._aim(centre, QPointF(self.width() // 2, self.height() // 2), zoom or self.zoom)
 
     def zoom_by(self, factor: float, around: QPointF | None = None) -> None:
-        """The point `around`, in the viewport, stays where it is."""
-        around = QRectF(self.viewport().rect()).center() if around is None else around
-        anchor = self.to_scene(around)
-        self._set_zoom(self.zoom * factor)
-        self.pan((around - self.viewportTransform().map(anchor)).toPoint())
+        """The point `around`, in the view, stays where it is."""
+        if around is not None and self._frame.cost > SLOW_FRAME:
+            self._zooming.start()
+        around = QRectF(self.rect()).center() if around is None else around
+        self._aim((around - self._origin) / self.zoom, around, self.zoom * factor)
 
     def fit(self, area: QRectF | None = None) -> None:
         area = self.network_scene.content() if area is None else area
-        room = self.viewport().size()
         zoom = min(
-            1.0, (room.width() - 56) / (area.width() or 1), (room.height() - 72) / (area.height() or 1)
+            1.0, (self.width() - 56) / (area.width() or 1), (self.height() - 72) / (area.height() or 1)
         )
         self.look_at(area.center(), zoom)
         self._fitted = area
@@ -84,11 +107,43 @@ class View(QGraphicsView):
             self.fit(area)
             self.look_at(area.center(), zoom if self.zoom >= min(zoom, 1) else self.zoom)
 
-    def _set_zoom(self, zoom: float) -> None:
-        zoom = min(MOST_ZOOM, max(LEAST_ZOOM, zoom))
-        self.network_scene.show_zoom(zoom)
-        self.setRenderHint(QPainter.RenderHint.Antialiasing, zoom >= NAMES_FROM)
-        self.setTransform(QTransform.fromScale(zoom, zoom))
+    def sketch(self, owner: object, *sketches: Sketch) -> None:
+        """Replace an owner's sketches."""
+        for each in (*self._sketches.pop(owner, ()), *sketches):
+            self._update_area(each.area)
+        if sketches:
+            self._sketches[owner] = sketches
+
+    def _spoil(self, area: QRectF | None) -> None:
+        self._frame.spoil(area)
+        self._update_area(area)
+
+    def _update_area(self, area: QRectF | None) -> None:
+        whole = QRectF(self.rect())
+        self.update(
+            (
+                whole if area is None else self.placing().mapRect(area).adjusted(-4, -4, 4, 4) & whole
+            ).toAlignedRect()
+        )
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        frame, ratio = self._frame, self.devicePixelRatioF()
+        with QPainter(self) as painter:
+            if self._zooming.isActive():
+                painter.fillRect(self.rect(), colour(self.network_scene.look.theme.canvas))
+                painter.setTransform(frame.placing().inverted()[0] * self.placing())
+            else:
+                size = QSize(math.ceil(self.width() * ratio), math.ceil(self.height() * ratio))
+                frame.bring_up_to_date(size, self.zoom * ratio, self._device_origin())
+                painter.scale(1 / ratio, 1 / ratio)
+            painter.drawPixmap(0, 0, frame.pixmap)
+            painter.setTransform(self.placing())
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for sketches in self._sketches.values():
+                for each in sketches:
+                    painter.setPen(Qt.PenStyle.NoPen)
+                    painter.setBrush(Qt.BrushStyle.NoBrush)
+                    each.draw(painter)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         """A wheel zooms. Two fingers on a trackpad pan, as a wheel does with Shift."""
@@ -103,43 +158,16 @@ class View(QGraphicsView):
         else:
             self.zoom_by(1.0015 ** turn.y(), event.position())
 
-    def viewportEvent(self, event: QEvent) -> bool:
+    def event(self, event: QEvent) -> bool:
         if isinstance(event, QNativeGestureEvent):
             if event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
                 self.zoom_by(1 + event.value(), event.position())
             elif event.gestureType() == Qt.NativeGestureType.SmartZoomNativeGesture:
                 self.fit()
             return True
-        return super().viewportEvent(event)
+        return super().event(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
         if self._fitted is not None:
             self.fit(self._fitted)
         self.moved.emit()
-
-    def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
-        theme = self.network_scene.look.theme
-        if self.zoom < BARS_FROM:
-            painter.fillRect(QRectF(rect).adjusted(-200, -200, 200, 200), colour(theme.canvas))
-            return
-        step, ratio = round(DOT_SPACING * self.zoom / 2) * 2, self.devicePixelRatioF()
-        side = step * DOTS_PER_TILE
-        if self._paper[0] != (step, ratio, theme):
-            tile = QPixmap(math.ceil(side * ratio), math.ceil(side * ratio))
-            tile.setDevicePixelRatio(ratio)
-            tile.fill(colour(theme.canvas))
-            with QPainter(tile) as dots:
-                for at in range(DOTS_PER_TILE**2):
-                    dots.fillRect(
-                        at % DOTS_PER_TILE * step, at // DOTS_PER_TILE * step, 1, 1, colour(theme.border)
-                    )
-            self._paper = (step, ratio, theme), tile
-        area = painter.transform().mapRect(QRectF(rect)).toAlignedRect()
-        origin = self.viewportTransform().map(QPointF()).toPoint()
-        painter.save()
-        painter.resetTransform()
-        painter.drawTiledPixmap(
-            area, self._paper[1], QPoint((area.x() - origin.x()) % side, (area.y() - origin.y()) % side)
-        )
-        painter.restore()

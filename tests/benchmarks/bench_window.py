@@ -13,12 +13,12 @@ from itertools import count, pairwise
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QPoint, QPointF, Qt, QTimer
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 from PySide6.QtWidgets import QApplication, QGraphicsScene, QGraphicsView
 
 import bnengine
 from bneditor import app, storage, worker
-from bneditor.canvas.scene import rect_of
+from bneditor.canvas.look import rect_of
 from bneditor.window import Window
 from bnengine.editing import drawing, nodes
 from bnengine.inference.runtime import load_all
@@ -52,7 +52,6 @@ def opened(source):
     window.show()
     editor = Driver(window)
     editor.open(source) if isinstance(source, Path) else editor.load(source)
-    editor.scene.arrows.route(60)
     pause(1)
     return editor.settle()
 
@@ -106,21 +105,21 @@ class Stock(QGraphicsView):
 
     def __init__(self, editor):
         super().__init__()
-        scene = QGraphicsScene(editor.scene.sceneRect(), self)
+        scene = QGraphicsScene(-1e6, -1e6, 2e6, 2e6, self)
         scene.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.setScene(scene)
         self.setRenderHint(QPainter.RenderHint.Antialiasing)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         pen = QPen(QColor("grey"), 1.5)
-        arrows = editor.scene.arrows.items
+        arrows = editor.scene.arrows.lines
         self.lines = {
-            key: scene.addLine(*item.points[0], *item.points[-1], pen) for key, item in arrows.items()
+            key: scene.addLine(*item.points[0], *item.points[-1], pen) for key, item in arrows.lines()
         }
         boxes = editor.scene.boxes.boxes
         self.rects = {key: scene.addRect(rect_of(box), pen, QColor("white")) for key, box in boxes.items()}
         self.resize(editor.canvas.size())
-        self.setTransform(editor.canvas.transform())
+        self.setTransform(QTransform.fromScale(editor.canvas.zoom, editor.canvas.zoom))
         self.show()
         self.centerOn(editor.canvas.visible_area().center())
 
@@ -151,7 +150,7 @@ def frames_at(zoom):
     editor.select(card.node.name)
     pause(0.5)
     for button in (Button.MiddleButton, Button.LeftButton):
-        pointer = editor.at(card.x(), card.y() + card.body.top() + (16 if zoom else 40))
+        pointer = editor.at(card.centre[0], card.rect.top() + (16 if zoom else 40))
         editor.hold(pointer, pointer + QPoint(6, 0), button=button)
 
         def step(move, pointer=pointer, button=button):
@@ -237,7 +236,6 @@ def stalls_in(path):
     likeliest = int(editor.card(last.name).posterior().argmax())
     watch(lambda: editor.canvas.edits.toggle_finding(last.id, likeliest), lambda: beliefs.current, 0.5)
     editor.run("Flip › Left to right")
-    editor.scene.arrows.route(60)
     flush()
     before = editor.project
     watch(lambda: editor.run("Arrange"), lambda: editor.project is not before, 1)

@@ -54,7 +54,7 @@ class Driver:
     def __init__(self, window):
         self.window, self.workspace, self.canvas = window, window.workspace, window.canvas
         self.document, self.scene = window.workspace.document, window.canvas.network_scene
-        self.viewport = window.canvas.viewport()
+        self.viewport = window.canvas
 
     @property
     def project(self):
@@ -115,21 +115,21 @@ class Driver:
 
     def at(self, x, y):
         """From the scene to the viewport, as are the points below."""
-        return self.canvas.mapFromScene(QPointF(x, y))
+        return self.canvas.from_scene(QPointF(x, y))
 
     def title(self, name):
         card = self.card(name)
-        return self.at(card.x() - 30, card.y() + card.body.top() + 16)
+        return self.at(card.centre[0] - 30, card.rect.top() + 16)
 
     def state(self, name, row):
         card = self.card(name)
-        return self.canvas.mapFromScene(card.row_rect(row).center() + card.pos())
+        return self.canvas.from_scene(card.row_rect(row).center() + card.pos())
 
     def handle(self, name):
         return self.at(*self.canvas.hover.handles(self.network.ids[name])[0])
 
     def along(self, parent, child, share):
-        (x0, y0), (x1, y1) = self.scene.arrows.items[self.network.ids[parent], self.network.ids[child]].points
+        (x0, y0), (x1, y1) = self.scene.arrows.lines[self.network.ids[parent], self.network.ids[child]].points
         return self.at(x0 + share * (x1 - x0), y0 + share * (y1 - y0))
 
     def click(self, point, keys=Keys.NoModifier, button=Button.LeftButton):

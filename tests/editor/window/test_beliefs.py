@@ -15,7 +15,7 @@ from tests.editor.driver import Button, Keys, click_button, text_of, wait_until
 def looks(editor, name):
     card = editor.card(name)
     editor.canvas.hover.follow(None)
-    return editor.viewport.grab(editor.canvas.mapFromScene(card.sceneBoundingRect()).boundingRect()).toImage()
+    return editor.canvas.grab(editor.canvas.placing().mapRect(card.rect).toRect()).toImage()
 
 
 def test_a_click_observes_a_second_retracts_and_one_command_clears(burglar):
@@ -55,9 +55,7 @@ def test_each_kind_of_evidence_is_set_on_the_card_and_looks_different(editor):
         editor.click(editor.state("Sprinkler", row), keys)
         assert (editor.project.evidence[key].kind, editor.reads("Cloudy")[0]) == (kind, cloudy)
         seen.append(looks(editor, "Sprinkler"))
-    dimmed = [
-        arrow for arrow, item in editor.scene.arrows.items.items() if item.line.pen().color().alphaF() < 0.5
-    ]
+    dimmed = [arrow for arrow in editor.network.arrows if editor.scene.arrows.style(arrow).opacity < 0.5]
     assert dimmed == [(editor.network.ids["Cloudy"], key)]
 
     def weigh(dialog):
@@ -144,7 +142,7 @@ def test_sixty_states_fit_a_card_and_each_can_be_observed(editor):
 def test_from_afar_a_click_on_the_bar_lists_the_states(burglar):
     burglar.canvas.zoom_by(0.35)
     card = burglar.card("Alarm")
-    burglar.click(burglar.at(card.x() - 60, card.y() + card.body.bottom() - 14))
+    burglar.click(burglar.at(card.rect.left() + 30, card.rect.bottom() - 14))
     burglar.choose("yes")
     assert burglar.reads("Burglary")[0] == "37.4%"
 

@@ -104,10 +104,10 @@ def test_compact_cards_show_names_only(burglar):
 def test_relatives_are_selected_or_shown_alone(editor, kind, others):
     editor.load("asia").select("Lung cancer")
     editor.run(f"Show only › {kind}")
-    shown = {card.node.name for card in editor.scene.cards.values() if card.isVisible()}
+    shown = {editor.network.nodes[key].name for key in editor.scene.boxes.boxes}
     assert shown == {*others, "Lung cancer"}
     editor.take_offer("Show all")
-    assert all(item.line.isVisible() for item in editor.scene.arrows.items.values())
+    assert set(editor.scene.arrows.lines) == set(editor.network.arrows)
     editor.run(f"Select › {kind}")
     assert sorted(editor.selected()[:-1]) == others
 
@@ -120,7 +120,7 @@ def test_hidden_nodes_survive_deleting_and_undoing(burglar):
     burglar.press("Ctrl+Z")
     burglar.click(QPoint(20, 300))
     burglar.take_offer("Show all")
-    assert all(item.points and item.line.isVisible() for item in burglar.scene.arrows.items.values())
+    assert set(burglar.scene.arrows.lines) == set(burglar.network.arrows)
 
 
 def test_the_search_box_finds_nodes_and_commands(editor):

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
@@ -8,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 from bnengine import Solver
 from bnengine.graph.boxes import crosses
 from tests import builders
-from tests.editor.driver import Button, Keys, text_of, wait_until
+from tests.editor.driver import Button, Keys, pause, text_of, wait_until
 
 ARROWS = {"Burglary>Alarm", "Earthquake>Alarm", "Alarm>JohnCalls", "Alarm>MaryCalls"}
 
@@ -73,25 +75,24 @@ def test_escape_drops_a_typed_name(burglar):
 def test_a_cycle_dims_while_dragging_and_lights_on_the_drop(burglar):
     before, ids = burglar.project, burglar.network.ids
     burglar.hold(burglar.handle("JohnCalls"), burglar.title("Burglary"))
-    assert {name for name in ids if burglar.card(name).opacity() < 1} == {"Burglary", "Earthquake", "Alarm"}
+    assert {name for name in ids if burglar.card(name).dimmed} == {"Burglary", "Earthquake", "Alarm"}
     burglar.release(burglar.title("Burglary"))
     assert burglar.project is before
     assert {name for name in ids if burglar.card(name).ring} == {"Burglary", "Alarm", "JohnCalls"}
-    assert all(burglar.card(name).opacity() == 1 for name in ids)
+    assert not any(burglar.card(name).dimmed for name in ids)
     assert "cycle: Burglary → Alarm → JohnCalls → Burglary" in burglar.notices()
 
 
 @pytest.mark.parametrize("grip", ["handle", "title"])
 def test_escape_cancels_a_drag(burglar, grip):
-    before, place, items = burglar.project, burglar.card("Alarm").pos(), len(burglar.scene.items())
+    burglar.select("Alarm")
+    burglar.window.docks.close("paths")
+    pause(0.05)
+    before, picture = burglar.project, burglar.settle().canvas.grab().toImage()
     burglar.hold(getattr(burglar, grip)("Alarm"), QPoint(60, 300))
     burglar.press("Esc")
     burglar.release(QPoint(60, 300))
-    assert (burglar.project, burglar.card("Alarm").pos(), len(burglar.scene.items())) == (
-        before,
-        place,
-        items,
-    )
+    assert burglar.project is before and burglar.canvas.grab().toImage() == picture
 
 
 def test_moving_costs_no_inference_and_undoes(burglar):
@@ -180,16 +181,14 @@ def test_too_large_a_table_is_refused_with_a_gate_offered(editor, monkeypatch):
 def test_an_arrow_bends_around_a_card_that_is_put_in_its_way(burglar):
     burglar.drag(burglar.handle("Burglary"), burglar.title("JohnCalls"))
     ids = burglar.network.ids
-    item = burglar.scene.arrows.items[ids["Burglary"], ids["JohnCalls"]]
-    assert len(item.points) == 2
+    lines, arrow = burglar.scene.arrows.lines, (ids["Burglary"], ids["JohnCalls"])
+    assert len(lines[arrow].points) == 2
     start = burglar.title("Alarm")
     burglar.drag(start, start - QPoint(140, 0))
-    burglar.scene.arrows.route(1)
     box = burglar.scene.boxes.boxes[ids["Alarm"]]
-    assert not any(crosses(*item.points[at : at + 2], box) for at in range(len(item.points) - 1))
+    wait_until(lambda: not any(crosses(*leg, box) for leg in pairwise(lines[arrow].points)), 5)
     burglar.press("Ctrl+Z")
-    burglar.scene.arrows.route(1)
-    assert len(item.points) == 2
+    wait_until(lambda: len(lines[arrow].points) == 2, 5)
 
 
 def test_notes_are_written_moved_resized_and_deleted(editor):
@@ -210,7 +209,7 @@ def test_a_group_is_titled_coloured_and_carries_its_members(burglar):
     burglar.press("Ctrl+G")
     burglar.type("Causes\n")
     burglar.run("Colour › Sky")
-    title = burglar.canvas.mapFromScene(burglar.scene.groups[0].title_rect().center())
+    title = burglar.canvas.from_scene(burglar.scene.groups[0].title_rect().center())
     burglar.drag(title, title + QPoint(40, 0))
     (group,) = burglar.project.layout.groups
     assert (group.title, group.colour, burglar.position("Earthquake")) == ("Causes", "#56b4e9", (200, 0))

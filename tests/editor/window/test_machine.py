@@ -35,16 +35,21 @@ COMMANDS = [
 
 
 def drawn(scene):
-    cards = {
-        key: (card.node, card.pos(), card.body, card.finding, card.tint) for key, card in scene.cards.items()
-    }
-    notes = {key: (item.note, item.pos()) for key, item in scene.notes.items()}
-    groups = {key: (item.group, item.isVisible() and item.rect()) for key, item in scene.groups.items()}
-    scene.arrows.route(10)
-    lines = {
-        key: (item.line.isVisible(), item.line.pen().style()) for key, item in scene.arrows.items.items()
-    }
-    return cards, notes, groups, lines, scene.boxes.boxes
+    cards = {key: (card.node, card.rect) for key, card in scene.cards.items()}
+    notes = {key: (item.note, item.rect) for key, item in scene.notes.items()}
+    groups = {key: (item.group, item.rect) for key, item in scene.groups.items()}
+    return (
+        cards,
+        notes,
+        groups,
+        {arrow: scene.arrows.style(arrow) for arrow in scene.arrows.lines},
+        scene.boxes.boxes,
+    )
+
+
+def pixels(canvas):
+    image = canvas.grab().toImage()
+    return np.array(image.constBits(), int)
 
 
 class Editing(RuleBasedStateMachine):
@@ -185,7 +190,14 @@ class Editing(RuleBasedStateMachine):
         fresh.hide_nodes(scene.hidden)
         fresh.show_overlay(self.editor.workspace.overlays.merged())
         assert drawn(scene) == drawn(fresh)
-        assert set(scene.arrows.items) == set(self.editor.network.arrows)
+        assert set(scene.arrows.lines) == set(filter(scene.hidden.isdisjoint, self.editor.network.arrows))
+
+    def teardown(self):
+        """Painted piece by piece, the canvas looks as it does when painted whole."""
+        self.editor.scene.arrows.route()
+        pieced = pixels(self.editor.canvas)
+        self.editor.scene.spoiled.emit(None)
+        assert np.abs(pieced - pixels(self.editor.canvas)).max() < 40
 
     @invariant()
     def the_numbers_equal_those_of_a_fresh_solver(self):

@@ -1,0 +1,87 @@
+"""The shape of one arrow."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+from PySide6.QtCore import QLineF, QPointF, Qt
+from PySide6.QtGui import QPainter, QPainterPath, QPen, QPolygonF
+
+from bneditor.theme import colour
+from bnengine.graph.boxes import Box
+from bnengine.model import Point
+
+ARROW_WIDTH = 1.5
+BEND_RADIUS = 26.0
+
+
+class Style(NamedTuple):
+    ink: str
+    width: float = ARROW_WIDTH
+    dashed: bool = False
+    opacity: float = 1.0
+
+    def pen(self, hairline: bool = False) -> QPen:
+        """A `hairline` stays visible however far one zooms out, and is much quicker to draw."""
+        width = self.width if not hairline else 0 if self.width <= ARROW_WIDTH else 2
+        pen = QPen(colour(self.ink, self.opacity), width)
+        pen.setCosmetic(hairline)
+        pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+        if self.dashed:
+            pen.setDashPattern([4, 2.5])
+        return pen
+
+
+def _towards(start: Point, end: Point, distance: float) -> Point:
+    share = distance / (math.dist(start, end) or 1)
+    return start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share
+
+
+def distance_to(point: Point, start: Point, end: Point) -> float:
+    length = math.dist(start, end) or 1
+    along = (
+        (point[0] - start[0]) * (end[0] - start[0]) + (point[1] - start[1]) * (end[1] - start[1])
+    ) / length
+    return math.dist(point, _towards(start, end, min(length, max(0, along))))
+
+
+class Line:
+    """From tail to tip. It never changes; its Qt shapes are made when it is first painted."""
+
+    def __init__(self, points: Sequence[Point]) -> None:
+        self.points = points
+        self._shapes: tuple[float, QPainterPath, QPolygonF] | None = None
+
+    @property
+    def box(self) -> Box:
+        xs, ys = zip(*self.points, strict=True)
+        return min(xs), min(ys), max(xs), max(ys)
+
+    @cached_property
+    def chord(self) -> QLineF:
+        return QLineF(*self.points[0], *self.points[-1])
+
+    def distance(self, point: Point) -> float:
+        return min(distance_to(point, *leg) for leg in pairwise(self.points))
+
+    def paint(self, painter: QPainter, style: Style, pen: QPen) -> None:
+        """The painter must have no pen."""
+        if self._shapes is None or self._shapes[0] != style.width:
+            self._shapes = style.width, *self._shaft_and_head(7 + 2 * style.width)
+        painter.strokePath(self._shapes[1], pen)
+        painter.setBrush(colour(style.ink, style.opacity))
+        painter.drawConvexPolygon(self._shapes[2])
+
+    def _shaft_and_head(self, head: float) -> tuple[QPainterPath, QPolygonF]:
+        points = self.points
+        tip, (x, y) = points[-1], _towards(points[-1], points[-2], head)
+        path = QPainterPath(QPointF(*points[0]))
+        for before, bend, after in zip(points, points[1:], points[2:], strict=False):
+            radius = min(BEND_RADIUS, math.dist(before, bend) / 2, math.dist(bend, after) / 2)
+            path.lineTo(*_towards(bend, before, radius))
+            path.quadTo(*bend, *_towards(bend, after, radius))
+        path.lineTo(x, y)
+        across, down = (y - tip[1]) * 0.42, (tip[0] - x) * 0.42
+        return path, QPolygonF([QPointF(*tip), QPointF(x + across, y + down), QPointF(x - across, y - down)])

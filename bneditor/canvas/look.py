@@ -1,0 +1,37 @@
+"""What all parts of a scene read when they paint. So a change of state costs only what is in view."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from PySide6.QtCore import QRectF
+
+from bneditor.beliefs import Outcome
+from bneditor.overlays import Arrow, Overlay
+from bneditor.theme import LIGHT, Theme
+from bnengine.graph.boxes import Box
+from bnengine.model import Project
+
+BARS_FROM, LIKELIEST_FROM, NAMES_FROM = 0.45, 0.27, 0.16  # zoom levels
+DIMMED = 0.28  # opacity
+
+
+@dataclass
+class Look:
+    theme: Theme = LIGHT
+    project: Project = field(default_factory=Project)
+    outcome: Outcome = field(default_factory=lambda: Outcome(Project()))
+    previous: Outcome | None = None
+    stale: bool = False
+    zoom: float = 1.0
+    overlay: Overlay = field(default_factory=Overlay)
+    picked_nodes: Collection[int] = ()
+    picked_arrows: Collection[Arrow] = ()
+    cut: Collection[int] = ()  # nodes under an intervention
+
+
+def rect_of(box: Box) -> QRectF:
+    return QRectF(box[0], box[1], box[2] - box[0], box[3] - box[1])
+
+
+def box_of(rect: QRectF) -> Box:
+    return rect.left(), rect.top(), rect.right(), rect.bottom()
