@@ -71,7 +71,7 @@ def large_table(editor):
         harness.heading(
             f"A table of {family.rows:,} rows and {sizes[-1]} states", "Work", "Done", "Longest stall"
         )
-        home = partial(editor.press, "Ctrl+Home")
+        home = partial(grid.go, 0, 0)
 
         def show(work, act, prepare=lambda: None):
             harness.row(work, *measured(editor, act, prepare=prepare))

@@ -100,4 +100,5 @@ class GateSheet(Sheet):
         if node is None or node.distribution is not self.gate:
             raise ModelError("Nothing was entered, because the gate changed meanwhile.")
         self._workspace.document.apply(label, lambda project: nodes.set_distribution(project, node.id, gate))
-        self.show(self.family, gate)
+        if self.gate is not gate:
+            self.show(self.family, gate)

@@ -25,6 +25,8 @@ from bnengine.model import Deterministic, Distribution, Table
 from bnengine.model.distributions import Bools, Floats, Ints
 from bnengine.wording import counted
 
+FEW_CELLS = 5000  # done within a frame or so, and thus before the next key
+
 
 class TableSheet(Sheet):
     def __init__(self, workspace: Workspace, parent: QObject) -> None:
@@ -131,7 +133,7 @@ class TableSheet(Sheet):
             lambda job: clipboard.table_text(family, *block, numbers, headers, point, job.cancel),
             QGuiApplication.clipboard().setText,
         )
-        self._copying.wait(MOMENT)
+        self._copying.wait(MOMENT if numbers.size < FEW_CELLS else 0)
 
     def paste(self, block: Block, text: str) -> None:
         family = self.family
@@ -151,7 +153,7 @@ class TableSheet(Sheet):
             land,
             failed=lambda error: self.said.emit(str(error), True),
         )
-        self._pasting.wait(MOMENT)
+        self._pasting.wait(MOMENT if len(text) < 8 * FEW_CELLS else 0)
 
     def _numbers(self, at: Ints) -> Floats:
         """Placeholders have none."""
@@ -179,7 +181,8 @@ class TableSheet(Sheet):
             raise ModelError("Nothing was entered, because the table changed meanwhile.")
         new, marks = rows.with_rows(node.distribution, at, new_rows), self._typed
         self._workspace.document.apply(label, lambda project: nodes.set_distribution(project, node.id, new))
-        self.show(self.family, new, True)
+        if self._shown is not new:
+            self.show(self.family, new, True)
         if isinstance(new, Table):
             marks[at] = typed
             self._typed = marks

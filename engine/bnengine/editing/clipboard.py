@@ -41,7 +41,7 @@ def _separator(text: str) -> str:
 
 
 def split(text: str) -> list[list[str]]:
-    """Stripped cells, in rows of one length, without the empty rows at either end."""
+    """Stripped cells, in rows of one length."""
     if len(text) > MOST_CHARACTERS:
         raise ModelError(f"At most {MOST_CHARACTERS:,} characters can be pasted at once.")
     text = text.lstrip("\ufeff")
@@ -53,10 +53,9 @@ def split(text: str) -> list[list[str]]:
         lines = [list(map(str.strip, line)) for line in reader]
     except csv.Error as error:
         raise ModelError(f"The clipboard does not hold cells: {error}.") from None
-    while lines and not any(lines[-1]):
-        lines.pop()
-    lines = lines[next((at for at, line in enumerate(lines) if any(line)), 0) :]
-    width = max(map(len, lines), default=0)
+    if not any(map(any, lines)):
+        raise ModelError(NOTHING)
+    width = max(map(len, lines))
     if width * len(lines) > MOST_CELLS:
         raise ModelError(f"At most {MOST_CELLS:,} cells can be pasted at once.")
     for line in lines:

@@ -1,7 +1,7 @@
 """Finding where pasted cells belong in a table: by their labels where they have any, else by position."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -103,23 +103,20 @@ def _is_header(line: Sequence[str], family: Family, rows_below: int) -> bool:
 
 def _without_titles(lines: Lines, family: Family) -> tuple[Sequence[str] | None, Lines]:
     """(the header if there is one, the rows below it)."""
-    below, above = sum(map(any, lines)), None
-    for at, line in enumerate(lines[:MOST_TITLE_LINES]):
-        below -= any(line)
-        if below and _is_header(line, family, below):
-            return line, [each for each in lines[at + 1 :] if any(each)]
-        if any(map(_is_number, line)):
-            if (
-                at
-                and len(line) == 1
-                and below + 1 != (family.rows if family.parents else len(family.node.states))
-            ):
-                return None, lines  # less than a whole column, so the text above may stand for a cell
+    filled = [at for at, line in enumerate(lines) if any(line)]
+    for passed, at in enumerate(filled[:MOST_TITLE_LINES]):
+        left = len(filled) - passed
+        if left > 1 and _is_header(lines[at], family, left - 1):
+            return lines[at], [lines[each] for each in filled[passed + 1 :]]
+        if any(map(_is_number, lines[at])):
+            whole = family.rows if family.parents else len(family.node.states)
+            # Text above less than a whole column may stand for a cell, so it is not skipped.
+            if not passed or (len(lines[at]) == 1 and left != whole):
+                return None, lines
             # Several words above the numbers are a header, though not of this table. One is a title.
-            return (above, [each for each in lines[at:] if any(each)]) if above else (None, lines[at:])
-        if any(line):
-            above = line if sum(map(bool, line)) > 1 else None
-    raise ModelError(f"{clipboard.NOTHING} It starts with {shown(next(filter(None, lines[0])))}.")
+            above = lines[filled[passed - 1]]
+            return above if sum(map(bool, above)) > 1 else None, [lines[each] for each in filled[passed:]]
+    raise ModelError(f"{clipboard.NOTHING} It starts with {shown(next(filter(None, lines[filled[0]])))}.")
 
 
 def _labelled_rows(family: Family, labels: dict[int, Sequence[str]]) -> Ints:
@@ -139,70 +136,85 @@ def _labelled_rows(family: Family, labels: dict[int, Sequence[str]]) -> Ints:
     return rows
 
 
-def _sort_columns(
-    header: Sequence[str] | None, columns: Lines, family: Family
-) -> tuple[dict[int, Sequence[str]], list[Sequence[str]], list[int] | None]:
-    """(labels by parent axis, columns of numbers, their states if a header names them)."""
-    free = [axis for axis, parent in enumerate(family.parents) if parent.id not in family.only]
-    untitled: list[Sequence[str]] = []
-    labels: dict[int, Sequence[str]] = {}
-    numbers: list[Sequence[str]] = []
-    named: list[int] = []
-    if header is None:
-        lead = next((at for at, cells in enumerate(columns) if not cells[0] or _is_number(cells[0])), 0)
-        if len(columns) == len(family.parents) + len(family.node.states):
-            lead = len(family.parents) if _could_label(columns, family) else lead
-        untitled, numbers = list(columns[:lead]), list(columns[lead:])
-    else:
-        states, parents = _states_of(family.node), _Names(family.parents)
-        for title, cells in zip(header, columns, strict=True):
-            axis, state = parents.find(title), states.find(title)
-            if (
-                axis is not None
-                and axis not in labels
-                and not (state is not None and len(labels) == len(family.parents))
-            ):
-                labels[axis] = cells
-            elif state is not None:
-                if state in named:
-                    raise ModelError(f"Two pasted columns are headed {shown(title)}.")
-                named.append(state)
-                numbers.append(cells)
-            elif _key(title) not in TOTALS and any(cells):
-                if title and (family.parents or _is_number(cells[0])):
-                    raise ModelError(
-                        f"{shown(title)} is neither a state nor a parent of {family.node.label}."
-                    )
-                untitled.append(cells)
-    if family.parents and untitled:
-        rest = [axis for axis in range(len(family.parents)) if axis not in labels]
-        axes = rest if len(untitled) == len(rest) else [axis for axis in rest if axis in free]
-        if len(untitled) != len(axes):
-            names = listed([parent.label for parent in family.parents])
-            raise ModelError(
-                f"{shown(untitled[0][0])} is not a probability, and labels need a column each for {names}."
-            )
-        labels.update(zip(axes, untitled, strict=True))
-    return labels, numbers, None if header is None else named
+class Columns(NamedTuple):
+    labels: dict[int, Sequence[str]]  # by the parent's axis
+    numbers: list[Sequence[str]]
+    states: list[int]  # of the numbers, where a header names them
 
 
-def _could_label(columns: Lines, family: Family) -> bool:
-    return all(
-        _states_of(parent).find(cells[0]) is not None
-        for parent, cells in zip(family.parents, columns, strict=False)
+def _labels_in_order(untitled: Lines, family: Family, taken: Container[int] = ()) -> dict[int, Sequence[str]]:
+    """Columns of labels with no title stand for the remaining parents, or for those not filtered."""
+    if not untitled or not family.parents:
+        return {}
+    axes = [axis for axis in range(len(family.parents)) if axis not in taken]
+    if len(untitled) != len(axes):
+        axes = [axis for axis in axes if family.parents[axis].id not in family.only]
+    if len(untitled) != len(axes):
+        names = listed([parent.label for parent in family.parents])
+        raise ModelError(
+            f"{shown(untitled[0][0])} is not a probability, and labels need a column each for {names}."
+        )
+    return dict(zip(axes, untitled, strict=True))
+
+
+def _by_position(columns: Lines, family: Family) -> Columns:
+    parents = family.parents
+    lead = next((at for at, cells in enumerate(columns) if not cells[0] or _is_number(cells[0])), 0)
+    if len(columns) == len(parents) + len(family.node.states) and all(
+        _states_of(parent).find(cells[0]) is not None for parent, cells in zip(parents, columns, strict=False)
+    ):
+        lead = len(parents)
+    if lead and not parents and len(columns) - lead < len(family.node.states):
+        lead = 0  # not a label, since there is nothing to label: a cell that will be refused
+    return Columns(_labels_in_order(columns[:lead], family), list(columns[lead:]), [])
+
+
+def _by_title(header: Sequence[str], columns: Lines, family: Family) -> Columns:
+    """Other columns, such as sums and remarks, are left out where they cannot be a misspelling."""
+    states, parents = _states_of(family.node), _Names(family.parents)
+    found, others = Columns({}, [], []), []
+    for title, cells in zip(header, columns, strict=True):
+        if (axis := parents.find(title)) is not None and axis not in found.labels:
+            found.labels[axis] = cells
+        elif (state := states.find(title)) is not None:
+            if state in found.states:
+                raise ModelError(f"Two pasted columns are headed {shown(title)}.")
+            found.states.append(state)
+            found.numbers.append(cells)
+        elif _key(title) not in TOTALS and any(cells):
+            others.append((title, cells))
+    if len(found.labels) < len(family.parents):
+        found.labels.update(
+            _labels_in_order([cells for title, cells in others if not title], family, found.labels)
+        )
+    all_states, all_parents = (
+        len(found.states) == len(family.node.states),
+        len(found.labels) == len(family.parents),
     )
+    for title, cells in others:
+        if title and not (all_parents and (all_states or not any(map(_is_number, cells)))):
+            raise ModelError(f"{shown(title)} is neither a state nor a parent of {family.node.label}.")
+    return found
 
 
 def _read(lines: Lines, family: Family, rows: range, states: range) -> Patch:
     header, lines = _without_titles(lines, family)
-    # Among bare numbers, an empty row skips a row of the table, if there is room for that.
-    bare = _is_number(next(filter(None, lines[0]))) and len(lines[0]) <= len(family.node.states)
+    packed = [line for line in lines if any(line)]
+    bare = (
+        header is None
+        and _is_number(next(filter(None, packed[0])))
+        and len(lines[0]) <= len(family.node.states)
+    )
+    # Among bare numbers an empty row skips a row of the table, if there is room for that.
     if not bare or rows.start + len(lines) > family.rows:
-        lines = [line for line in lines if any(line)]
+        lines = packed
+    if not bare and _key(lines[-1][0]) in TOTALS and len(lines) > family.rows:
+        lines = lines[:-1]
     columns: Lines = list(zip(*lines, strict=True))
-    used = [at for at, cells in enumerate(columns) if any(cells) or (header and header[at])]
-    columns, header = columns[used[0] : used[-1] + 1], header and header[used[0] : used[-1] + 1]
-    labels, cells, named = _sort_columns(header, columns, family)
+    if header is None and not bare:
+        used = [at for at, cells in enumerate(columns) if any(cells)]
+        columns = columns[used[0] : used[-1] + 1]
+    labels, cells, named = _by_title(header, columns, family) if header else _by_position(columns, family)
     if not cells:
         raise ModelError(clipboard.NOTHING)
     block = np.array([_numbers(each) for each in cells]).T
@@ -224,8 +236,6 @@ def read(text: str, family: Family, rows: range, states: range) -> Patch:
     """`rows` and `states` are the selection. A table that has its states down the side, as in GeNIe and
     Hugin, is turned round."""
     lines = clipboard.split(text)
-    if not lines:
-        raise ModelError(clipboard.NOTHING)
     try:
         patch = _read(lines, family, rows, states)
     except ModelError:

@@ -107,6 +107,22 @@ def test_bare_numbers_land_at_the_selection_and_repeat_over_it():
     assert pasted("dry\t0.7\nwet\t0.3", family(())).tolist() == [[0.3, 0.7]]
 
 
+def test_empty_rows_and_columns_at_the_edge_keep_their_place():
+    found = pasted("\t\n\t0.1\n\t\n\t\n", None, range(4), range(2))
+    assert np.array_equal(found, [[NAN, NAN], [NAN, 0.1], [NAN, NAN], [NAN, NAN]], True)
+
+
+def test_remarks_and_totals_are_left_out():
+    lines = (
+        "Rain,Hose,wet,dry,Remarks",
+        "yes,on,.99,.01,sure",
+        "yes,off,.9,.1,",
+        "no,on,.8,.2,",
+        "no,off,.05,.95,",
+    )
+    assert pasted("\n".join([*lines, "Total,,2.74,1.26,"])).tolist() == GRASS
+
+
 def test_a_filter_decides_where_rows_land():
     filtered = family(only={1: 1})
     assert np.array_equal(pasted("0.1\n0.2", filtered)[:, 0], [NAN, 0.1, NAN, 0.2], True)
@@ -136,6 +152,7 @@ def test_a_square_table_is_turned_only_if_its_columns_are_what_sums_to_one():
         ("0.1\t0.2\t0.7", "3 columns"),
         ("Rain\tHose\twet\nyes\tmaybe\t0.1", "“maybe” is not a state of Hose"),
         ("Rain\twet\nyes\t0.1", "which state Hose"),
+        ("Rian\tHoes\twet\tdry\nyes\ton\t0.1\t0.9", "“Rian” is neither"),
         ("Rain\tHose\twet\tdamp\nyes\ton\t0.1\t0.9", "“damp” is neither"),
         ("hot\tcold\n0.1\t0.9", "“hot” is neither"),
         ("yes\ton\t0.1\t0.9\nyes\ton\t0.2\t0.8", "yes, on is pasted twice"),

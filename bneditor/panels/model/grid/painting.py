@@ -115,6 +115,14 @@ class _Header(QHeaderView):
         first, last = self.logicalIndexAt(max(0, first_pixel)), self.logicalIndexAt(last_pixel)
         return range(0) if first < 0 else range(first, self.count() if last < 0 else last + 1)
 
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """As if in the middle of the section: Qt ignores a press near an edge, even one that cannot move."""
+        if (section := self.logicalIndexAt(event.position().toPoint())) >= 0:
+            middle = self.sectionViewportPosition(section) + self.sectionSize(section) / 2
+            point = QPointF(middle, middle)
+            buttons = event.button(), event.buttons(), event.modifiers()
+            super().mousePressEvent(QMouseEvent(event.type(), point, event.globalPosition(), *buttons))
+
     def tip(self, section: int) -> str:
         raise NotImplementedError
 

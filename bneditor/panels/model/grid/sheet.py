@@ -15,7 +15,6 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QGuiApplication
 
 from bnengine.editing import clipboard
-from bnengine.errors import ModelError
 
 Index = QModelIndex | QPersistentModelIndex
 Written = tuple[int, int, str]  # row, column, text
@@ -148,8 +147,6 @@ class Sheet(QAbstractTableModel):
 
     def paste(self, block: Block, text: str) -> None:
         lines = [line for line in clipboard.split(text) if any(line)]
-        if not lines:
-            raise ModelError(clipboard.NOTHING)
         rows = clipboard.landing(block.rows, len(lines), self.rows, "row")
         columns = clipboard.landing(block.columns, len(lines[0]), len(self.headings), "column")
         self.write(
