@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bnengine.cancel import NEVER, Cancel
 from bnengine.formats.atomic import write_atomically
 from bnengine.learning.case_file import FilePath
-from bnengine.learning.case_table import Codes
+from bnengine.learning.case_table import CaseTable, Codes
 from bnengine.model.distributions import Floats
 from bnengine.sheets import Cell, csv_cell, csv_line, write_sheets
 
@@ -34,6 +35,12 @@ def write_parts(path: FilePath, sheet: str, header: Sequence[str], parts: Iterab
     else:
         lines = chain([csv_line(header)], map(_text, parts))
         write_atomically(path, (text.encode(errors="replace") for text in lines))
+
+
+def write_table(path: FilePath, table: CaseTable, cancel: Cancel = NEVER) -> None:
+    write_parts(
+        path, "Cases", table.columns, (Part(part.texts, part.cells.T) for part, _ in table.portions(cancel))
+    )
 
 
 def _rows(part: Part) -> Iterator[list[Cell]]:

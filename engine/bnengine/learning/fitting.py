@@ -1,4 +1,4 @@
-"""Learning a network's numbers: by counting, or by EM (Dempster, Laird and Rubin 1977) where values are missing.
+"""Learning a network's numbers: by counting or, with missing values, by EM (Dempster, Laird and Rubin 1977).
 
 Each step sets a row to (expected counts + imaginary counts) / their sum. That never lowers the objective,
 log likelihood + Σ imaginary count × log probability. A gate's causes and leak are rows like any other,
@@ -83,6 +83,16 @@ def rows_of(node: Node, as_entered: bool = False) -> Floats:
     tables = gate.tables if isinstance(gate, Gate) else (gate,)
     parts = [table.weights if as_entered else table.probabilities for table in tables]
     return np.concatenate([part.reshape(-1, len(node.states)) for part in parts])
+
+
+def row_label(network: Network, node: Node, row: int) -> str:
+    """What a row of `rows_of` is conditional on."""
+    parents = [network.nodes[parent] for parent in node.parents]
+    if isinstance(node.distribution, Gate):
+        causes = [f"{parent.label} = {state.label}, alone" for parent in parents for state in parent.states]
+        return [*causes, "Leak"][row]
+    states = np.unravel_index(row, node.distribution.shape[:-1])
+    return ", ".join(f"{p.label} = {p.states[at].label}" for p, at in zip(parents, states, strict=True))
 
 
 def _with_rows(node: Node, rows: Floats) -> Node:

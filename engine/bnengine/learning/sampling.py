@@ -10,6 +10,7 @@ from bnengine.formats.source import Progress
 from bnengine.inference.factors import Factors
 from bnengine.inference.samplers.forward import forward_program
 from bnengine.learning.case_file import FilePath
+from bnengine.learning.case_table import CaseTable, Codes
 from bnengine.learning.case_writing import Part, write_parts
 from bnengine.learning.cases import MOST_CELLS, Cases, check_seed, check_states
 from bnengine.learning.cells import folded
@@ -17,11 +18,19 @@ from bnengine.learning.kernels.rows import MISSING, States
 from bnengine.model import Network
 
 
-def sample(network: Network, count: int, *, seed: int = 0, missing: float = 0.0) -> Cases:
+def sample(
+    network: Network,
+    count: int,
+    *,
+    seed: int = 0,
+    missing: float = 0.0,
+    cancel: Cancel = NEVER,
+    progress: Progress | None = None,
+) -> Cases:
     """Each value is left out, independently, with the probability `missing`."""
     if count * len(network) > MOST_CELLS:
         raise ModelError(f"At most {MOST_CELLS:,} cells can be held at once. Write the cases to a file.")
-    states = np.concatenate(list(_drawn(network, count, seed, missing, NEVER, None)))
+    states = np.concatenate(list(_drawn(network, count, seed, missing, cancel, progress)))
     names, state_names = tuple(node.name for node in network), tuple(node.state_names for node in network)
     return Cases(names, state_names, states, np.ones(count), np.arange(2, count + 2))
 
@@ -37,14 +46,25 @@ def sample_file(
     progress: Progress | None = None,
 ) -> None:
     """The cases of `sample`, as CSV or xlsx. A missing value is `*`, or empty if that names a state."""
+    texts, offsets = _texts(network)
+    parts = (Part(texts, offsets + part) for part in _drawn(network, count, seed, missing, cancel, progress))
+    write_parts(out, "Cases", [node.name for node in network], parts)
+
+
+def as_table(network: Network, cases: Cases, name: str) -> CaseTable:
+    """Sampled cases as their file would be read."""
+    texts, offsets = _texts(network)
+    return CaseTable(name, cases.names, True, ".", texts, (offsets + cases.states).T.copy(), cases.lines)
+
+
+def _texts(network: Network) -> tuple[list[str], Codes]:
+    """(each node's mark for missing and then its states; where each node's states start)."""
     texts, firsts = [], []
     for node in network:
         texts += ["" if "*" in {folded(word) for state in node.states for word in state[1:]} else "*"]
         firsts.append(len(texts))
         texts += node.state_names
-    offsets = np.array(firsts, np.int32)
-    parts = (Part(texts, offsets + part) for part in _drawn(network, count, seed, missing, cancel, progress))
-    write_parts(out, "Cases", [node.name for node in network], parts)
+    return texts, np.array(firsts, np.int32)
 
 
 def _drawn(

@@ -43,16 +43,14 @@ class Scorer:
         self._known: dict[tuple[int, tuple[int, ...]], tuple[float, Floats]] = {}
 
     def gains(self, child: int, parents: tuple[int, ...]) -> tuple[float, Floats]:
-        """(the child's score; its change if each variable joins or leaves the parents, -inf if it may not)."""
+        """(the child's score; its change as each variable joins or leaves the parents, or -inf)."""
         if (child, parents) not in self._known:
             self.cancel.check()
             sizes, given = self.sizes, np.array(parents, np.int64)
             room = arrows.MOST_CELLS // math.prod(sizes[given].tolist(), start=int(sizes[child]))
             welcome = (self.rules[child] != FORBIDDEN) & (sizes <= room) & (sizes > 1)
             welcome[given] = False
-            newcomers = welcome.nonzero()[0][
-                : None if len(parents) < self.most_parents and sizes[child] > 1 else 0
-            ]
+            newcomers = np.flatnonzero(welcome & (len(parents) < self.most_parents and sizes[child] > 1))
             scores = np.full(len(sizes), -np.inf)
 
             def work(core: int, part: slice) -> None:
@@ -105,7 +103,7 @@ def climb(scorer: Scorer, start: Graph, patience: int, advance: Callable[[float]
     walk, count = _Walk(scorer, start), len(start)
     best, best_score, best_turn = list(start), walk.score, 0
     tabu_until = np.zeros((count, count), np.int64)
-    tenure = TENURE(count)
+    tenure = max(3, count // 2)
     best_move, turn = arrows.best_move.pick(scorer.plain, scorer.cancel), 0
     while turn - best_turn <= patience:
         record = best_score - walk.score + TIE
@@ -122,10 +120,6 @@ def climb(scorer: Scorer, start: Graph, patience: int, advance: Callable[[float]
             tabu_until[child, parent] = tabu_until[parent, child] = turn + tenure
         advance(1 - math.exp(-turn / (2 * count + patience)))
     return best
-
-
-def TENURE(count):
-    return max(3, count // 2)
 
 
 def augmenting_tree(scorer: Scorer, label: int, tiers: Floats, advance: Callable[[float], None]) -> Graph:

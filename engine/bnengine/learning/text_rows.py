@@ -90,18 +90,26 @@ def _sample(lines: list[str], separator: str) -> list[Row]:
         return []
 
 
+def _named(top: list[str], body: list[str], separator: str, known: Known) -> int:
+    """The most nodes that one row names. Spaces also stand within titles and values, so with those the
+    row must be about as wide as the cases."""
+    rows = _sample(top, separator)
+    if separator == " ":
+        widths = {len(row) for row in _sample(body, separator)}
+        rows = [row for row in rows if len(row) in widths or (len(row) > 1 and {len(row) + 1} == widths)]
+    return max(map(known.named_in, rows), default=0)
+
+
 def _separator(lines: list[str], known: Known) -> str:
     """One that most lines hold and, if there is a network, that shows most of its nodes' names."""
     body = [_NOT_SEPARATING.sub("x", line).strip(" \n") for line in lines[len(lines) // 2 :][-20:]]
     choices = [mark for mark in SEPARATORS.values() if 2 * sum(mark in line for line in body) >= len(body)]
     if len(choices) > 1 or choices == [" "]:
-        named = {
-            mark: max(map(known.named_in, _sample(lines[:MOST_TITLE_ROWS], mark)), default=0)
-            for mark in (*choices, ",")
-            if mark != " " or len({len(row) for row in _sample(body, mark)}) == 1 or choices == [mark]
-        }
+        named = {mark: _named(lines[:MOST_TITLE_ROWS], body, mark, known) for mark in (*choices, ",")}
         most = max(named.values())
-        choices = [mark for mark in named if named[mark] == most and (most or mark in choices)]
+        choices = [mark for mark in choices if named[mark] == most]
+    if len(choices) > 1 and " " in choices and len({len(row) for row in _sample(body, " ")}) > 1:
+        choices.remove(" ")
     if len(choices) > 1:
         import clevercsv
 

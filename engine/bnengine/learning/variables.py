@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from bnengine.cancel import NEVER, Cancel
 from bnengine.errors import ModelError, unknown_name
 from bnengine.learning.case_table import CaseTable
 from bnengine.learning.cases import Cases
@@ -88,9 +89,12 @@ class Survey:
             cuts.add(_roundest(numbers[near[0]], numbers[near[-1] + 1]))
         return tuple(sorted(cuts))
 
-    def suggest(self, bins: int = DEFAULT_BINS, binning: str = "quantiles") -> list[Variable]:
+    def suggest(
+        self, bins: int = DEFAULT_BINS, binning: str = "quantiles", cancel: Cancel = NEVER
+    ) -> list[Variable]:
         variables, taken = [], set[str]()
         for column, heading in enumerate(self.table.columns):
+            cancel.check()
             name, copy = heading, 1
             while name in taken:
                 name = f"{heading} {(copy := copy + 1)}"

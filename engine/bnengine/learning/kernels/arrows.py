@@ -130,7 +130,7 @@ def best_move(
     arrow comes or goes. A tabu pair may change only for a gain above `record`."""
     above = _ancestors(parents)
     best, found = -math.inf, (NONE, 0, 0)
-    for child in range(len(gains)):
+    for child in range(len(gains) - 1, -1, -1):  # so that in a tie the earlier column is the parent
         for parent in range(len(gains)):
             gain = gains[child, parent]
             if gain > best + TIE and (tabu_until[child, parent] <= turn or gain > record):

@@ -1,0 +1,128 @@
+"""One column's values as the states that they would become, with the controls for its bins."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from bneditor.panels.data.controls import number_box
+from bneditor.panels.data.grid import Cell, Grid, Head
+from bneditor.theme import colour, font, themes
+from bneditor.widgets.basics import column, combo, holding, row, set_role, tooltip
+from bnengine import BnError
+from bnengine.learning import Survey, Variable
+from bnengine.learning.variables import BINNINGS, DEFAULT_BINS, MOST_BINS, MOST_TEXTS, typed_cuts
+from bnengine.model.distributions import Floats
+
+BARS, AXIS = 48, 16
+
+
+class Histogram(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Histogram of the column, with the cuts between its bins")
+        self.setMinimumSize(120, 60)
+        self._heights, self._edges, self.cuts = np.zeros(0), np.zeros(0), tuple[float, ...]()
+
+    def show_numbers(self, numbers: Floats, weights: Floats, cuts: tuple[float, ...]) -> None:
+        self._heights, self._edges = np.histogram(numbers, min(BARS, max(1, len(numbers))), weights=weights)
+        self.cuts = cuts
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self._heights.any():
+            return
+        theme, floor = themes.current, self.height() - AXIS
+        low, high = self._edges[0], self._edges[-1]
+        width = (self.width() - 1) / len(self._heights)
+        with QPainter(self) as painter:
+            painter.setFont(font(11))
+            for at, height in enumerate(self._heights / self._heights.max() * (floor - 4)):
+                bar = QRectF(at * width, floor - height, max(1, width - 1), height)
+                painter.fillRect(bar, colour(theme.accent, 0.55))
+            painter.fillRect(0, floor, self.width(), 1, colour(theme.border))
+            taken: list[QRectF] = []
+            for value in (*(cut for cut in self.cuts if low <= cut <= high), low, high):
+                x, text, is_cut = (
+                    (value - low) / (high - low) * (self.width() - 1),
+                    f"{value:.6g}",
+                    value in self.cuts,
+                )
+                painter.setPen(QPen(colour(theme.ink if is_cut else theme.muted), 1, Qt.PenStyle.DashLine))
+                if is_cut:
+                    painter.drawLine(round(x), 0, round(x), floor + 2)
+                size = painter.fontMetrics().horizontalAdvance(text) + 4
+                place = QRectF(min(max(0, x - size / 2), self.width() - size), floor + 2, size, AXIS - 2)
+                if not any(place.intersects(other) for other in taken):
+                    taken.append(place)
+                    painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
+
+
+class Bins(QWidget):
+    changed = Signal(object)  # the Variable as it should now be
+    refused = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown: tuple[Survey, Variable] | None = None
+        self.count = number_box("Bins", DEFAULT_BINS, 2, MOST_BINS)
+        self.count.setSuffix(" bins")
+        self.count.setFixedWidth(68)
+        self.count.setKeyboardTracking(False)
+        self.way = combo("How to cut")
+        self.way.addItems(["Equal cases", "Equal widths"])
+        self.way.setFixedWidth(118)
+        self.count.valueChanged.connect(self._recut)
+        self.way.activated.connect(self._recut)
+        self.cuts = QLineEdit(accessibleName="Cuts", placeholderText="Cuts, such as 18 65")
+        self.cuts.setToolTip(tooltip("The edges between the bins. A bin holds its lower edge."))
+        self.cuts.editingFinished.connect(self._type_cuts)
+        self.histogram, self.states = Histogram(), Grid("States", selects=False)
+        self._controls = holding(row(self.count, self.way, self.cuts))
+        self.setLayout(column(self._controls, row(self.states, self.histogram, spacing=12), spacing=6))
+
+    def show_variable(self, survey: Survey, variable: Variable) -> None:
+        if self._shown == (survey, variable):
+            return
+        self._shown, cuts = (survey, variable), variable.cuts
+        self._controls.setVisible(cuts is not None)
+        self.histogram.setVisible(cuts is not None)
+        self.states.setMaximumWidth(2**20 if cuts is None else 200)
+        if cuts is not None:
+            self.count.blockSignals(True)
+            self.count.setValue(len(cuts) + 1)
+            self.count.blockSignals(False)
+            self.cuts.setText("  ".join(f"{cut:.15g}" for cut in cuts))
+            set_role(self.cuts, "")
+            self.histogram.show_numbers(*survey.numbers(variable.column)[:2], cuts)
+        listable = cuts is not None or len(survey.table.column(variable.column).texts) <= MOST_TEXTS
+        states = list(survey.states(variable).items()) if listable else []
+        most = max((weight for _, weight in states), default=0) or 1
+
+        def cell(at: int, part: int) -> Cell:
+            name, weight = states[at]
+            return (
+                Cell(f"{weight:,.0f}", "ink" if weight else "evidence", bar=weight / most)
+                if part
+                else Cell(name)
+            )
+
+        self.states.fill([Head("State"), Head("Cases", 0 if cuts is None else 70, True)], len(states), cell)
+
+    def _recut(self) -> None:
+        if self._shown:
+            survey, variable = self._shown
+            cuts = survey.cuts(variable.column, round(self.count.value()), BINNINGS[self.way.currentIndex()])
+            self.changed.emit(replace(variable, cuts=cuts))
+
+    def _type_cuts(self) -> None:
+        if self._shown and self.cuts.isModified():
+            self.cuts.setModified(False)
+            try:
+                self.changed.emit(replace(self._shown[1], cuts=typed_cuts(self.cuts.text())))
+                set_role(self.cuts, "")
+            except BnError as error:
+                set_role(self.cuts, "refused")
+                self.refused.emit(error)

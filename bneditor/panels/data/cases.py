@@ -1,0 +1,227 @@
+"""The rows of the table: choosing one enters it as evidence, and each can show a node's posterior."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtWidgets import QLayout
+
+from bneditor.overlays import Overlay, Pill
+from bneditor.panels.data import sources
+from bneditor.panels.data.base import DataPanel
+from bneditor.panels.data.controls import Line, named
+from bneditor.panels.data.grid import Cell, Grid, Head
+from bneditor.panels.data.session import Matched
+from bneditor.widgets.basics import button, column, row
+from bneditor.widgets.picker import NodePicker
+from bneditor.worker import Job
+from bneditor.workspace import Workspace
+from bnengine import BnError, Network, Node
+from bnengine.learning import MISSING, CaseTable, Prediction, encode, predict, predict_file
+from bnengine.learning.case_writing import write_table
+from bnengine.learning.values import UNKNOWN, why_unknown
+from bnengine.model import Evidence, Finding
+from bnengine.wording import counted, percent
+
+MEASURED_ROWS = 12  # for the columns' widths
+
+
+class CasesPanel(DataPanel):
+    key, purpose = "cases", "Step through cases, and predict each one"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.lane = workspace.lane()
+        self.targets: tuple[int, ...] = ()
+        self._asked: object = None
+        self._answer: Prediction | BnError | None = None
+        self._entered: Evidence | None = None
+        self._table: CaseTable | None = None
+        workspace.document.replaced.connect(lambda: self._choose_targets(()))
+
+    def build(self) -> QLayout:
+        self.grid, self.status = Grid("Cases"), Line()
+        self.grid.moved.connect(self._enter)
+        self.grid.clicked.connect(lambda index: self._enter(index.row()))
+        self.picker = NodePicker(self.workspace, "Nodes to predict", "Choose a node", several=True)
+        self.picker.setFixedWidth(170)
+        self.picker.picked.connect(self._choose_targets)
+        self._steps = [
+            button("‹ Previous", lambda: self.grid.step(-1), tip="Enter the case above as evidence"),
+            button("Next ›", lambda: self.grid.step(1), tip="Enter the case below as evidence"),
+        ]
+        self._saving = button("Save…", self._save, tip="Write the rows, with any predictions, as CSV or xlsx")
+        self._drawing = button("Generate…", self.generate_cases, tip="Draw cases from the network")
+        self._mending = button("Match columns", self.going_to("match"), "link")
+        files = button("Open…", self.open_cases), self._drawing, self._saving
+        top = row(row(*self._steps, spacing=4), named("Predict", self.picker), None, *files)
+        top.insertSpacing(1, 8)
+        return column(top, self.grid, row(self.status, self._mending), spacing=6)
+
+    def refresh(self) -> None:
+        if not self.has_table() or not (matched := self.session.matched):
+            return
+        self.show_body()
+        network = self.workspace.project.network
+        self.targets = tuple(key for key in self.targets if key in network.nodes)
+        nodes = [network.nodes[key] for key in self.targets]
+        self.picker.show_ids(self.targets)
+        for control in (*self._steps, self.picker):
+            control.setEnabled(bool(matched.matching.nodes))
+        self._drawing.setEnabled(bool(network))
+        self._saving.setEnabled(bool(nodes) or self.session.source.path is None)
+        self._predict(network, matched, nodes)
+        self._fill(matched, nodes)
+        self._describe(matched)
+        self._mark_truth(matched)
+
+    def rest(self) -> None:
+        super().rest()
+        if self.lane.job:
+            self._asked = None
+            self.lane.cancel()
+
+    def _choose_targets(self, ids: tuple[int, ...]) -> None:
+        following = self._entered is not None and self.workspace.project.evidence == self._entered
+        self.targets, self._entered = ids, None
+        if following and ids and self.grid.row >= 0:
+            self._enter(self.grid.row)
+        self.refresh_soon()
+
+    def _predict(self, network: Network, matched: Matched, nodes: list[Node]) -> None:
+        if (asked := (network, matched, self.targets)) == self._asked:
+            return
+        self._asked, self._answer = asked, None
+        self.lane.cancel()
+        if not nodes:
+            return
+
+        def work(job: Job) -> Prediction:
+            cases = matched.cases or encode(network, matched.table, matched.matching.without(asked[2]))
+            return predict(
+                network, cases, [node.name for node in nodes], cancel=job.cancel, progress=job.progress
+            )
+
+        def done(answer: Prediction | BnError) -> None:
+            self._answer = answer
+            self.refresh_soon()
+
+        self.lane.submit(work, done, failed=done, label="Predicting")
+
+    def _fill(self, matched: Matched, nodes: list[Node]) -> None:
+        table, answer, grid = matched.table, self._answer, self.grid
+        added = [(node, at) for node in nodes for at in range(len(node.states))]
+        titles = [f"{node.label} = {node.states[at].label}" for node, at in added]
+        heads = [Head(title, grid.width_of([title, "impossible"]), right=True) for title in titles]
+        # A target's own column stands beside its posterior, to compare.
+        own = [at for at, key in matched.matching.nodes.items() if key in self.targets]
+        order = [*own, *(at for at in range(len(table.columns)) if at not in own)]
+        for at in order:
+            texts = {
+                table.columns[at],
+                *(table.texts[code] for code in table.cells[at, :MEASURED_ROWS].tolist()),
+            }
+            heads.append(Head(table.columns[at], grid.width_of(texts)))
+
+        def cell(row: int, at: int) -> Cell:
+            if at >= len(added):
+                return _value(matched, row, order[at - len(added)])
+            if not isinstance(answer, Prediction):
+                return Cell("…" if answer is None else "", "muted")
+            node, state = added[at]
+            if np.isnan(chance := float(answer[node.name][row, state])):
+                return Cell("impossible", "blocked", "The network gives this case probability zero.")
+            return Cell(percent(chance), bar=chance)
+
+        grid.fill(heads, len(table), cell, lambda row: str(table.lines[row]))
+        if table is not self._table:
+            self._table = table
+            grid.go_to(-1)
+
+    def _describe(self, matched: Matched) -> None:
+        table, answer, used = matched.table, self._answer, len(matched.matching.nodes)
+        size = counted(len(table), "case" if matched.matching.weight is None else "row")
+        count = len(table.columns) - (matched.matching.weight is not None)
+        sentences = [f"{size} in {table.name}."]
+        error = answer if isinstance(answer, BnError) else matched.error
+        if matched.network and used < count:
+            sentences.append(f"Nodes match {used:,} of its {counted(count, 'column')}.")
+        if used and not table.headed:
+            sentences.append("It has no header: check which node each column holds.")
+        self._mending.setVisible(bool(error) or len(sentences) > 1)
+        if isinstance(answer, Prediction):
+            if impossible := int(answer.impossible.sum()):
+                sentences.append(f"Impossible in this network: {counted(impossible, 'row')}.")
+            sentences += answer.flaws
+        if used and len(sentences) == 1:
+            sentences.append("Choose a row to enter it as evidence.")
+        self.status.say(*([str(error)] if error else sentences), role="error" if error else "muted")
+
+    def _enter(self, row: int) -> None:
+        if not (matched := self.session.matched) or not matched.matching.nodes:
+            return
+        evidence = {}
+        for at, key in matched.matching.without(self.targets).nodes.items():
+            node, state = matched.network.nodes[key], _state(matched, row, at)
+            if state == UNKNOWN:
+                error = matched.table.error(row, at, _value(matched, row, at).tip)
+                self.workspace.refuse(error, ("Match columns", self.going_to("match")))
+                return
+            if state != MISSING:
+                evidence[key] = Finding.observed(node.states[state].id)
+        self._entered = evidence
+        if evidence != self.workspace.project.evidence:
+            self.workspace.document.apply(
+                "Enter a case", lambda project: replace(project, evidence=evidence), self
+            )
+        self.refresh_soon()
+
+    def _mark_truth(self, matched: Matched) -> None:
+        pills = {}
+        if self.grid.row >= 0 and self.workspace.project.evidence == self._entered:
+            for at, key in matched.matching.nodes.items():
+                if key in self.targets and (state := _state(matched, self.grid.row, at)) >= 0:
+                    pills[key] = (Pill(f"in this case: {matched.network.nodes[key].states[state].label}"),)
+        if pills:
+            self.workspace.overlays.show(self, Overlay(pills=pills))
+        else:
+            self.workspace.overlays.clear(self)
+
+    def _save(self) -> None:
+        if not (matched := self.session.matched):
+            return
+        network = self.workspace.project.network
+        names = [network.nodes[key].name for key in self.targets]
+
+        def write(job: Job, path: Path) -> str:
+            if not names:
+                write_table(path, matched.table, job.cancel)
+                return ""
+            written = predict_file(
+                network,
+                matched.table,
+                names,
+                path,
+                matched.matching,
+                cancel=job.cancel,
+                progress=job.progress,
+            )
+            return " ".join(written.warnings[-3:])
+
+        sources.save(self.workspace, "predictions" if names else "cases", write)
+
+
+def _state(matched: Matched, row: int, at: int) -> int:
+    return int(matched.states[at][matched.table.column(at).codes[row]])
+
+
+def _value(matched: Matched, row: int, at: int) -> Cell:
+    text = matched.table.text(row, at)
+    if at not in matched.states:
+        return Cell(text, "muted" if matched.network and at != matched.matching.weight else "ink")
+    node, state = matched.network.nodes[matched.matching.nodes[at]], _state(matched, row, at)
+    if state == UNKNOWN:
+        return Cell(text, "blocked", why_unknown(node, text, matched.table.decimal), 1.0, "blocked_soft")
+    if state == MISSING:
+        return Cell(text, "muted", "Missing")
+    return Cell(text, tip=f"{node.label} = {node.states[state].label}")

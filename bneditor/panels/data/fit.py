@@ -1,0 +1,242 @@
+"""Learning the network's numbers, with a preview that is applied as one edit."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtWidgets import QCheckBox, QLayout, QStackedWidget
+
+from bneditor.overlays import Overlay, Pill
+from bneditor.panels.data.base import DataPanel
+from bneditor.panels.data.controls import Line, centred, named, number_box, run_button
+from bneditor.panels.data.grid import Cell, Grid, Head
+from bneditor.widgets.basics import button, column, holding, label, row, set_role, tooltip
+from bneditor.widgets.parts import Segments
+from bneditor.widgets.picker import NodePicker
+from bneditor.worker import Job
+from bneditor.workspace import Workspace
+from bnengine import Network, Node
+from bnengine.learning import Cases, Fit, FitOptions, fit
+from bnengine.learning.fitting import Step, row_label, rows_of
+from bnengine.wording import counted
+
+PRIOR_TIP = (
+    "Imaginary cases in each row, spread evenly over the states, so that a state never seen stays possible."
+)
+TRUST_TIP = "How many cases the present numbers are worth in each row. At 0, the cases alone decide."
+FRESH_TIP = (
+    "Forget the present numbers: EM does not start from them, and a row without data becomes a placeholder."
+)
+BEFORE = (
+    "Learn counts the cases, or runs EM if values are missing. Nothing changes until you apply the result."
+)
+HINT, CHANGES, LIKELIHOOD = range(3)
+
+
+class Preview(NamedTuple):
+    before: Network
+    cases: Cases
+    fit: Fit
+    changes: list[tuple[Node, float]]  # the largest change in each learned node, largest first
+
+
+def _preview(job: Job, network: Network, cases: Cases, options: FitOptions) -> Preview:
+    found = fit(network, cases, options, cancel=job.cancel, progress=job.progress, watch=job.report)
+    nodes = [found.network[name] for name in found.seen]
+    changes = [(node, float(np.abs(rows_of(node) - rows_of(network.nodes[node.id])).max())) for node in nodes]
+    return Preview(network, cases, found, sorted(changes, key=lambda change: -change[1]))
+
+
+class FitPanel(DataPanel):
+    key, purpose = "fit", "Learn the network's numbers from cases"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.lane = workspace.lane()
+        self.lane.busy_changed.connect(self.refresh_soon)
+        self.preview: Preview | None = None
+        self._error = ""
+        self._steps: Sequence[Step] = ()
+        workspace.document.replaced.connect(self._forget)
+
+    def build(self) -> QLayout:
+        from bneditor.widgets.plot import Plot
+
+        self.prior = number_box("Prior", FitOptions.prior, 0, 1e6, 4, PRIOR_TIP)
+        self.trust = number_box("Trust in the present numbers", FitOptions.trust, 0, 1e9, 2, TRUST_TIP)
+        self.fresh = QCheckBox("Start afresh", toolTip=tooltip(FRESH_TIP))
+        for changed in (self.prior.valueChanged, self.trust.valueChanged, self.fresh.toggled):
+            changed.connect(self._take_options)
+        self.fixed = NodePicker(
+            self.workspace, "Nodes that keep their numbers", "No node", several=True, adds=True
+        )
+        self.fixed.setFixedWidth(140)
+        self.fixed.picked.connect(self._hold)
+        self.learning, self.applying = (
+            run_button("Learn", self.lane, self._learn),
+            button("Apply", self._apply),
+        )
+        self.applying.setToolTip("Put the learned numbers into the network, as one step that can be undone")
+        self.nodes, self.rows = Grid("Learned nodes"), Grid("Rows, before and after", selects=False)
+        self.nodes.moved.connect(self._choose_node)
+        self.nodes.setFixedWidth(320)
+        self.plot, self.status = Plot("Iteration", "Log likelihood"), Line()
+        self.views = Segments(["Changes", "Likelihood"], self.refresh_soon)
+        self._hint, self.pages = label(role="muted"), QStackedWidget()
+        for page in (centred(self._hint), holding(row(self.nodes, self.rows, spacing=16)), self.plot):
+            self.pages.addWidget(page)
+        settings = (
+            named("Prior", self.prior),
+            named("Trust", self.trust),
+            named("Hold fixed", self.fixed),
+            self.fresh,
+        )
+        top = row(*settings, None, self.views, self.learning, self.applying)
+        top.insertSpacing(6, 10)
+        return column(top, self.pages, self.status, spacing=6)
+
+    def refresh(self) -> None:
+        if not (usable := self.usable_cases()):
+            return
+        self.show_body()
+        network, preview, running = self.workspace.project.network, self.preview, self.lane.job is not None
+        self.fixed.show_ids([key for key in self.session.fixed if key in network.nodes])
+        stale = preview and (
+            preview.cases is not usable[1] or network not in (preview.before, preview.fit.network)
+        )
+        preview = None if stale or running else preview
+        waiting = preview is not None and network is preview.before
+        self.applying.setEnabled(waiting)
+        set_role(self.applying, "primary" if waiting else "")
+        set_role(self.learning, "" if waiting or running else "primary")
+        by_em = preview is not None and preview.fit.method == "EM"
+        self.views.setVisible(by_em)
+        self._mark(preview)
+        if preview:
+            self._draw(preview.fit.steps)
+            self._fill_nodes(preview)
+            self.pages.setCurrentIndex(LIKELIHOOD if by_em and self.views.current else CHANGES)
+            self.status.say("" if waiting else "Applied.", preview.fit.summary, *preview.fit.warnings)
+        elif running and len(self._steps) > 1:
+            self._draw(self._steps)
+            self.pages.setCurrentIndex(LIKELIHOOD)
+            self.status.say(
+                f"Iteration {len(self._steps) - 1:,}: log likelihood {self._steps[-1].log_likelihood:,.1f}."
+            )
+        else:
+            self.pages.setCurrentIndex(HINT)
+            outdated = "The network or the cases have changed since the last result. Learn again."
+            self._hint.setText("Learning…" if running else self._error or (outdated if stale else BEFORE))
+            set_role(self._hint, "error" if self._error else "muted")
+            self.status.say(f"{counted(round(usable[1].total), 'case')} in {usable[0].table.name}.")
+
+    def _take_options(self) -> None:
+        self.session.fit_options = FitOptions(
+            self.prior.value(), self.trust.value(), fresh=self.fresh.isChecked()
+        )
+        self._forget()
+
+    def _hold(self, ids: tuple[int, ...]) -> None:
+        self.session.fixed = ids
+        self._forget()
+
+    def _forget(self) -> None:
+        self.lane.cancel()
+        self.preview, self._error, self._steps = None, "", ()
+        self.refresh_soon()
+
+    def _learn(self) -> None:
+        if not (usable := self.usable_cases()):
+            return
+        self._forget()
+        given = self.workspace.project.network, usable[1], self.session.options()
+        self.lane.submit(
+            lambda job: _preview(job, *given),
+            lambda preview: setattr(self, "preview", preview),
+            failed=lambda error: setattr(self, "_error", str(error)),
+            interim=self._watch,
+            label="Learning tables",
+        )
+
+    def _watch(self, steps: Sequence[Step]) -> None:
+        self._steps = steps
+        self.refresh_soon()
+
+    def _apply(self) -> None:
+        if (preview := self.preview) and self.workspace.project.network is preview.before:
+            self.workspace.document.apply(
+                "Learn tables", lambda project: replace(project, network=preview.fit.network)
+            )
+            self.workspace.notify(f"Learned {counted(len(preview.changes), 'table')}.", undo=True)
+
+    def _draw(self, steps: Sequence[Step]) -> None:
+        from bneditor.widgets.plot import Series
+
+        first = int(len(steps) > 3)  # the start lies so far below that it would flatten the rest
+        values = [step.log_likelihood for step in steps[first:]]
+        self.plot.draw(
+            [Series("", range(first, len(steps)), values, "line and points" if len(steps) < 40 else "line")]
+        )
+
+    def _fill_nodes(self, preview: Preview) -> None:
+        def cell(at: int, part: int) -> Cell:
+            node, change = preview.changes[at]
+            if part == 2:
+                unseen = int(preview.fit.unseen[node.name].sum())
+                return Cell(counted(unseen, "row") if unseen else "", "evidence", "Rows that saw no data")
+            return (
+                Cell(f"{change:.3f}", tip="The largest change in any number", bar=change)
+                if part
+                else Cell(node.label)
+            )
+
+        self.nodes.fill(
+            [Head("Node"), Head("Change", 76, True), Head("No data", 76, True)], len(preview.changes), cell
+        )
+        if self.nodes.row < 0:
+            self.nodes.go_to(0)
+        if preview.changes:
+            self._fill_rows(preview, preview.changes[self.nodes.row][0])
+
+    def _choose_node(self, at: int) -> None:
+        if self.preview:
+            self.workspace.reveal([self.preview.changes[at][0].id])
+        self.refresh_soon()
+
+    def _fill_rows(self, preview: Preview, node: Node) -> None:
+        before, after = rows_of(preview.before.nodes[node.id]), rows_of(node)
+        seen, unseen = preview.fit.seen[node.name], preview.fit.unseen[node.name]
+        shown = np.flatnonzero(~np.isnan(seen))
+
+        def cell(index: int, part: int) -> Cell:
+            at = int(shown[index])
+            if part == 0:
+                return Cell(row_label(preview.before, node, at) or "Always", "muted")
+            if part == 1:
+                return (
+                    Cell("no data", "evidence")
+                    if unseen[at]
+                    else Cell(f"{seen[at]:,.{int(seen[at] < 10)}f}".removesuffix(".0"))
+                )
+            old, new = before[at, part - 2], after[at, part - 2]
+            if unseen[at]:
+                return Cell(f"{new:.3g}", "muted", "This row saw no data", new, "evidence_soft")
+            return Cell(f"{old:.2g} → {new:.2g}", tip=f"From {old:.6g} to {new:.6g}", bar=new)
+
+        states = [Head(state.label, 122, True) for state in node.states]
+        self.rows.fill([Head("Given"), Head("Cases", 72, True), *states], len(shown), cell)
+
+    def _mark(self, preview: Preview | None) -> None:
+        unseen = {name: int(rows.sum()) for name, rows in preview.fit.unseen.items()} if preview else {}
+        pills = {
+            self.workspace.project.network.ids[name]: (
+                Pill(f"no data for {counted(count, 'row')}", "evidence"),
+            )
+            for name, count in unseen.items()
+            if count
+        }
+        if pills:
+            self.workspace.overlays.show(self, Overlay(pills=pills))
+        else:
+            self.workspace.overlays.clear(self)

@@ -1,0 +1,192 @@
+"""The cases that a window has open, and how they match its network. All the data panels share one."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from PySide6.QtCore import QObject, Signal
+
+from bneditor.worker import Job
+from bneditor.workspace import Workspace
+from bnengine import BnError, Network
+from bnengine.learning import CaseFile, Cases, CaseTable, FitOptions, Matching, encode
+from bnengine.learning.kernels.rows import States
+from bnengine.learning.matching import column_states, suggested, weight_column
+from bnengine.learning.values import UNKNOWN
+
+WEIGHT = -1  # in place of a node's id
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """`table` is None where the file could not be read, so that it can be tried in another way."""
+
+    table: CaseTable | None = None
+    path: Path | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)  # the user's, for `CaseFile`
+    found: Mapping[str, Any] = field(default_factory=dict)  # those that were in fact used
+    sheets: tuple[str, ...] = ()
+    error: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Matched:
+    table: CaseTable
+    network: Network  # only its names and states are current
+    matching: Matching
+    states: dict[int, States]  # by column, for each of its different texts
+    unknown: dict[int, int]  # by column, the rows whose value is no state
+    cases: Cases | None
+    error: BnError | None
+
+
+# A network learned here opens in a window of its own, which takes the cases along.
+handed_on: WeakKeyDictionary[Network, tuple[Source, Matching]] = WeakKeyDictionary()
+
+
+class Session(QObject):
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+        self._reading, self._matching = workspace.lane(), workspace.lane()
+        self._reading.busy_changed.connect(self.changed)
+        self.source = Source()
+        self.matched: Matched | None = None  # None while it is being worked out
+        self.fit_options = FitOptions()  # its `fixed` is left to `options`
+        self.fixed: tuple[int, ...] = ()
+        self.missing: tuple[str, ...] = ()
+        self._nodes: dict[int, int | None] = {}
+        self._values: dict[tuple[int, str], int | None] = {}
+        self._shape: object = None
+        workspace.document.replaced.connect(self._start_over)
+        workspace.document.changed.connect(self._follow)
+        self._start_over()
+        self._follow()
+
+    @property
+    def reading(self) -> str:
+        return self._reading.job.label if self._reading.job else ""
+
+    @property
+    def weight(self) -> int | None:
+        """The column that says how many cases each row stands for."""
+        chosen = [column for column, use in self._nodes.items() if use == WEIGHT]
+        usual = weight_column(self.source.table) if self.source.table else None
+        return chosen[0] if chosen else None if usual in self._nodes else usual
+
+    def options(self) -> FitOptions:
+        nodes = self._workspace.project.network.nodes
+        return replace(self.fit_options, fixed=[nodes[key].name for key in self.fixed if key in nodes])
+
+    def open(self, path: Path, **settings: Any) -> None:
+        network = self._workspace.project.network
+
+        def read(job: Job) -> Source:
+            try:
+                file = CaseFile(path, network, **settings)
+                table, rows = file.table(job.cancel, job.progress), file.rows
+            except BnError as error:
+                job.cancel.check()
+                return Source(None, path, settings, error=str(error))
+            found = {"encoding": rows.encoding, "separator": rows.separator, "sheet": rows.sheet}
+            return Source(
+                table, path, settings, found | {"header": table.headed, "decimal": table.decimal}, rows.sheets
+            )
+
+        self.load(read, f"Reading {path.name}")
+
+    def load(self, work: Callable[[Job], Source], label: str) -> None:
+        self._reading.submit(work, self._take, label=label)
+
+    def use_column(self, column: int, use: int | None) -> None:
+        """For a node, as the `WEIGHT`, or for nothing."""
+        self._nodes = {at: old for at, old in self._nodes.items() if old is None or old != use} | {
+            column: use
+        }
+        self._values = {key: state for key, state in self._values.items() if key[0] != column}
+        self._match()
+
+    def use_value(self, column: int, text: str, state_id: int | None) -> None:
+        self._values[column, text] = state_id
+        self._match()
+
+    def mark_missing(self, text: str) -> None:
+        """In every column."""
+        self.missing += (text,)
+        self._match()
+
+    def _take(self, source: Source) -> None:
+        old, new = self.source.table, source.table
+        if not (
+            old and new and old.columns == new.columns and (new.headed or self.source.path == source.path)
+        ):
+            self._nodes, self._values, self.missing = {}, {}, ()
+        self.source = source
+        self._match()
+
+    def _start_over(self) -> None:
+        self._nodes, self._values, self._shape, self.fixed = {}, {}, None, ()
+        self.matched = None
+        if handed := handed_on.get(self._workspace.project.network):
+            self.source, matching = handed
+            self._nodes, self.missing = dict(matching.nodes), matching.missing
+            if matching.weight is not None:
+                self._nodes[matching.weight] = WEIGHT
+
+    def _follow(self) -> None:
+        network = self._workspace.project.network
+        if self.matched and self.matched.network is network:
+            return
+        shape = [
+            (node.id, node.name, node.caption, node.states, node.intervals, node.values) for node in network
+        ]
+        if shape != self._shape:
+            if self.matched:  # a renamed node keeps its column
+                self._nodes = {**self.matched.matching.nodes, **self._nodes}
+            self._shape = shape
+            self._match()
+
+    def _match(self) -> None:
+        self.matched = None
+        self._matching.cancel()
+        if table := self.source.table:
+            network = self._workspace.project.network
+            chosen = {
+                at: use for at, use in self._nodes.items() if use in (None, WEIGHT) or use in network.nodes
+            }
+            given = Matching({}, self.weight, dict(self._values), self.missing)
+            self._matching.submit(lambda job: _matched(job, network, table, chosen, given), self._show)
+        self.changed.emit()
+
+    def _show(self, matched: Matched) -> None:
+        self.matched = matched
+        self.changed.emit()
+
+
+def _matched(
+    job: Job, network: Network, table: CaseTable, chosen: dict[int, int | None], given: Matching
+) -> Matched:
+    nodes = {column: use for column, use in chosen.items() if use is not None and use != WEIGHT}
+    taken = set(nodes.values())
+    for column, node_id in suggested(network, table).items():
+        if column not in chosen and column != given.weight and node_id not in taken:
+            nodes[column] = node_id
+            taken.add(node_id)
+    matching, states, unknown = replace(given, nodes=dict(sorted(nodes.items()))), {}, {}
+    for column in nodes:
+        job.cancel.check()
+        states[column] = column_states(network, table, matching, column)
+        if (wrong := states[column] == UNKNOWN).any():
+            unknown[column] = int(table.column(column).counts[wrong].sum())
+    try:
+        return Matched(table, network, matching, states, unknown, encode(network, table, matching), None)
+    except BnError as error:
+        return Matched(table, network, matching, states, unknown, None, error)
+
+
+def session_of(workspace: Workspace) -> Session:
+    return workspace.findChild(Session) or Session(workspace)

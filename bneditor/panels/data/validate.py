@@ -1,0 +1,191 @@
+"""Testing the network's predictions of one node."""
+
+import math
+from typing import Any
+
+from PySide6.QtWidgets import QLayout, QStackedWidget
+
+from bneditor.panels.data import sources
+from bneditor.panels.data.base import DataPanel
+from bneditor.panels.data.controls import Line, centred, named, number_box, run_button
+from bneditor.panels.data.grid import ROW_HEIGHT, Cell, Grid, Head
+from bneditor.widgets.basics import button, column, combo, holding, label, row, set_role
+from bneditor.widgets.picker import NodePicker
+from bneditor.worker import Job
+from bneditor.workspace import Workspace
+from bnengine import Network, Node
+from bnengine.learning import Cases, Validation, validate
+from bnengine.learning.metrics import Calibration, Roc
+from bnengine.sheets import write_sheets
+from bnengine.wording import counted, percent
+
+FOLDS, HOLDOUT, AS_IT_STANDS = range(3)
+WAYS = {
+    "Cross-validation": "Each fold of the cases is predicted with tables learned from the other folds.",
+    "Hold-out": "Some cases are held out, and predicted with tables learned from the rest.",
+    "As it stands": "The present numbers predict every case. That flatters them if they came from these.",
+}
+MEASURES = (
+    Head("Accuracy", 78, True, "How often the most probable state was the true one"),
+    Head("Log loss", 76, True, "The mean of −ln P(true state). Lower is better."),
+    Head("Brier", 60, True, "The mean squared error over all states, from 0 to 2. Lower is better."),
+)
+Curves = list[tuple[Roc, Calibration]]
+
+
+class ValidatePanel(DataPanel):
+    key, purpose = "validate", "Test the network on cases that it has not seen"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.lane = workspace.lane()
+        self.lane.busy_changed.connect(self.refresh_soon)
+        self.target: int | None = None
+        self.result: Validation | None = None
+        self._curves: Curves = []
+        self._tested: tuple[Network, Cases] | None = None
+        self._error = ""
+        workspace.document.replaced.connect(lambda: self._choose(()))
+
+    def build(self) -> QLayout:
+        from bneditor.widgets.plot import Plot
+
+        self.picker = NodePicker(self.workspace, "Node to predict", "Choose a node")
+        self.picker.setFixedWidth(170)
+        self.picker.picked.connect(self._choose)
+        self.way = combo("How to test")
+        self.way.addItems(list(WAYS))
+        self.way.setFixedWidth(140)
+        self.folds, self.share = number_box("Folds", 5, 2, 100), number_box("Share held out", 20, 1, 99)
+        self.folds.setSuffix(" folds")
+        self.folds.setFixedWidth(76)
+        self.share.setSuffix("%")
+        for changed in (self.way.currentIndexChanged, self.folds.valueChanged, self.share.valueChanged):
+            changed.connect(self._forget)
+        self.running, self._saving = (
+            run_button("Validate", self.lane, self._validate),
+            button("Save…", self._save),
+        )
+        self.scores, self.confusion = Grid("Scores", selects=False), Grid("Confusion matrix")
+        self.scores.setFixedHeight(3 * ROW_HEIGHT + 4)
+        self.confusion.moved.connect(self.refresh_soon)
+        self.roc = Plot("False positives", "True positives", percent="xy")
+        self.calibration = Plot("Predicted", "Observed", percent="xy")
+        grids = holding(column(self.scores, self.confusion, spacing=4))
+        grids.setFixedWidth(340)
+        self._hint, self.pages, self.status = label(role="muted"), QStackedWidget(), Line()
+        self.pages.addWidget(centred(self._hint))
+        self.pages.addWidget(holding(row(grids, self.roc, self.calibration, spacing=12)))
+        settings = named("Predict", self.picker), named("Test by", self.way), self.folds, self.share
+        return column(row(*settings, None, self.running, self._saving), self.pages, self.status, spacing=6)
+
+    def refresh(self) -> None:
+        if not (usable := self.usable_cases()):
+            return
+        self.show_body()
+        network, cases = self.workspace.project.network, usable[1]
+        node = network.nodes.get(self.target if self.target is not None else -1)
+        self.picker.show_ids([node.id] if node else [])
+        self.folds.setVisible(self.way.currentIndex() == FOLDS)
+        self.share.setVisible(self.way.currentIndex() == HOLDOUT)
+        result = self.result if self._tested == (network, cases) else None
+        self._saving.setEnabled(result is not None)
+        self.pages.setCurrentIndex(int(result is not None))
+        if result and node:
+            self._fill(result, node)
+            self._draw(node, self.confusion.row)
+            self.status.say(
+                f"{counted(round(result.scores.cases), 'case')} tested: {result.method}.", *result.warnings
+            )
+            return
+        outdated = "The network or the cases have changed since the last result. Validate again."
+        hint = outdated if self.result else WAYS[self.way.currentText()]
+        self._hint.setText("Validating…" if self.lane.job else self._error or hint)
+        set_role(self._hint, "error" if self._error else "muted")
+        learning = (
+            "" if self.way.currentIndex() == AS_IT_STANDS else "The settings are those of Learn tables."
+        )
+        self.status.say(f"{counted(round(cases.total), 'case')} in {usable[0].table.name}.", learning)
+
+    def _choose(self, ids: tuple[int, ...]) -> None:
+        self.target = ids[0] if ids else None
+        self._forget()
+
+    def _forget(self) -> None:
+        self.lane.cancel()
+        self.result, self._tested, self._error = None, None, ""
+        self.refresh_soon()
+
+    def _validate(self) -> None:
+        network, options = self.workspace.project.network, self.session.options()
+        if self.target not in network.nodes:
+            self.picker.showPopup()
+        elif usable := self.usable_cases():
+            self._forget()
+            name, way = network.nodes[self.target].name, self.way.currentIndex()
+            how: dict[str, Any] = {"folds": round(self.folds.value()) if way == FOLDS else None}
+            how["holdout"] = self.share.value() / 100 if way == HOLDOUT else None
+
+            def work(job: Job) -> tuple[Validation, Curves]:
+                found = validate(
+                    network, usable[1], name, **how, options=options, cancel=job.cancel, progress=job.progress
+                )
+                states = range(len(found.states))
+                return found, [
+                    (found.scores.roc(at).thinned(), found.scores.calibration(at)) for at in states
+                ]
+
+            def done(found: tuple[Validation, Curves]) -> None:
+                (self.result, self._curves), self._tested = found, (network, usable[1])
+
+            self.lane.submit(
+                work, done, failed=lambda error: setattr(self, "_error", str(error)), label="Validating"
+            )
+
+    def _fill(self, result: Validation, node: Node) -> None:
+        rows = [
+            [name, percent(each.accuracy), f"{each.log_loss:.3f}".replace("inf", "∞"), f"{each.brier:.3f}"]
+            for name, each in (("This network", result.scores), ("Base rates", result.baseline))
+        ]
+        tips = "", "Answering every case with how common each state is"
+        self.scores.fill(
+            [Head(""), *MEASURES],
+            2,
+            lambda at, part: Cell(rows[at][part], "muted" if at else "ink", tips[at]),
+        )
+        counts = result.scores.confusion
+
+        def cell(truly: int, part: int) -> Cell:
+            if part == 0:
+                return Cell(node.states[truly].label, tip="Choose a state to see its curves")
+            count = counts[truly, part - 1]
+            share = count / counts[truly].sum() if count else 0.0
+            return Cell(
+                f"{count:,.6g}" if count % 1 else f"{count:,.0f}",
+                bar=share,
+                fill="open_soft" if truly == part - 1 else "blocked_soft",
+            )
+
+        called = [f"called {state.label}" for state in node.states]
+        heads = [Head(text, self.confusion.width_of([text]), True) for text in called]
+        self.confusion.fill([Head("Truly"), *heads], len(counts), cell)
+        if self.confusion.row < 0:
+            self.confusion.go_to(0)
+
+    def _draw(self, node: Node, state: int) -> None:
+        from bneditor.widgets.plot import Series
+
+        (roc, calibration), name = self._curves[state], node.states[state].label
+        diagonal = Series("", [0, 1], [0, 1], "dashed", "muted", width=1)
+        area = "undefined" if math.isnan(roc.area) else f"area {roc.area:.3f}"
+        self.roc.draw(
+            [diagonal, Series(f"ROC of {name}: {area}", roc[0], roc[1], tone="accent")], (0, 1), (0, 1)
+        )
+        points = Series(
+            f"Calibration of {name}", calibration.predicted, calibration.observed, "line and points", "accent"
+        )
+        self.calibration.draw([diagonal, points], (0, 1), (0, 1))
+
+    def _save(self) -> None:
+        if result := self.result:
+            sources.save(self.workspace, "scores", lambda _, path: write_sheets(path, result.sheets()))

@@ -1,0 +1,73 @@
+"""Pictures for docs/data.md."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from bneditor.panels.data import sources
+from bneditor.panels.data.session import session_of
+from bnengine.learning import sample_file
+
+
+def _open(editor, key, count=2000, missing=0.1, rewrite=str):
+    """Shows the panel with cases of the network in view, which pass through `rewrite` as text."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "patients.csv"
+        if editor.network:
+            sample_file(editor.network, count, path, seed=5, missing=missing)
+        path.write_text(rewrite(path.read_text() if editor.network else ""))
+        session_of(editor.workspace).open(path)
+        sources.show_panels(editor.workspace, key)
+        editor.settle()
+    editor.run("Fit in view")
+    return editor.settle().window.docks.panel(key)
+
+
+def _node(editor, at):
+    return (list(editor.network.nodes)[at],)
+
+
+def shot_data_cases(editor):
+    panel = _open(editor.load("asia"), "cases")
+    panel.picker.picked.emit(_node(editor, 4))
+    editor.settle()
+    panel.grid.step(4)
+
+
+def shot_data_match(editor):
+    def rewrite(text):
+        return text.replace(text.split(",")[0], "Travel", 1).replace(",yes\n", ",Y\n", 40)
+
+    _open(editor.load("asia"), "match", rewrite=rewrite)
+    return editor.window.docks.shelves["bottom"]
+
+
+def shot_data_fit(editor):
+    panel = _open(editor.load("asia"), "fit", 150)
+    panel.learning.click()
+    editor.settle()
+    panel.nodes.step(1)
+
+
+def shot_data_structure(editor):
+    random = np.random.default_rng(0)
+    age, smokes = random.gamma(9, 5, 2000).round(), random.random(2000) < 0.3
+    pressure = (100 + 0.5 * age + 12 * smokes + random.normal(0, 8, 2000)).round()
+    stroke = random.random(2000) < (pressure > 135) * 0.25 + 0.02
+    rows = zip(
+        range(2000), age, np.where(smokes, "yes", "no"), pressure, np.where(stroke, "yes", "no"), strict=True
+    )
+    text = "Patient,Age,Smokes,Blood pressure,Stroke\n" + "".join(
+        ",".join(map(str, row)) + "\n" for row in rows
+    )
+    panel = _open(editor, "structure", rewrite=lambda _: text)
+    panel.tiers.update({"Age": 1, "Smokes": 1, "Blood pressure": 2, "Stroke": 3})
+    panel.learning.click()
+
+
+def shot_data_validate(editor):
+    panel = _open(editor.load("asia"), "validate")
+    panel.picker.picked.emit(_node(editor, 4))
+    panel.running.click()
+    return editor.window.docks.shelves["bottom"]
