@@ -2,7 +2,6 @@
 
 import runpy
 import subprocess
-import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,6 @@ APP = WORK / "frozen" / "bneditor.app"  # on macOS, in place of BUNDLE
 
 APP_ID = "org.bneditor.bneditor"
 VERSION: str = runpy.run_path(str(ROOT / "engine" / "bnengine" / "version.py"))["__version__"]
-SUMMARY: str = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["description"]
 
 
 def run(*command: str | Path, **options: Any) -> None:

@@ -9,7 +9,7 @@ from email.utils import formatdate
 from pathlib import Path
 from string import Template
 
-from common import APP_ID, BUNDLE, DIST, HERE, ROOT, SUMMARY, VERSION, WORK, output, run, write
+from common import APP_ID, BUNDLE, DIST, HERE, ROOT, VERSION, WORK, output, run, write
 from file_types import FILE_TYPES, shared_mime_info
 from icons import icon_file
 from linux.trim import binaries
@@ -20,7 +20,7 @@ MAINTAINER = f"The bneditor project <{os.environ.get('DEBEMAIL', 'maintainers@bn
 
 
 def _filled(name: str, **more: str) -> str:
-    facts = {"app_id": APP_ID, "version": VERSION, "summary": SUMMARY, "maintainer": MAINTAINER}
+    facts = {"app_id": APP_ID, "version": VERSION, "maintainer": MAINTAINER}
     return Template((HERE / "linux" / name).read_text("utf-8")).substitute(facts, **more)
 
 

@@ -5,7 +5,8 @@ command -v dpkg-query >/dev/null || exit 0
 sh "$(dirname "$0")/../qt-libraries.sh"
 
 missing=
-for package in binutils dpkg-dev gcc libc6-dev libwayland-client0 libwayland-cursor0 xauth xvfb xz-utils "$@"; do
+for package in binutils dpkg-dev gcc libc6-dev libwayland-client0 libwayland-cursor0 patchelf \
+    xauth xvfb xz-utils "$@"; do
     dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q "ok installed" || missing="$missing $package"
 done
 [ -n "$missing" ] || exit 0

@@ -30,9 +30,10 @@ def trim(internal: Path) -> None:
         flags = ["-shared", "-fPIC", "-s", f"-Wl,-soname,{plugin.name}", "-o", str(plugin), "-x", "c", "-"]
         run("gcc", *flags, input=_EMPTY_PLUGIN.format(name).encode())
     _remove_unreachable(internal, [*graphviz.iterdir(), *internal.glob("PySide6/Qt/lib/*")])
-    # Not the libraries that wheels have patched, which strip can break.
-    python = [*internal.glob("libpython*"), *internal.glob("python3*/lib-dynload/*.so")]
-    run("strip", "--strip-unneeded", *python, *internal.glob("llvmlite/binding/*.so"))
+    # The libraries in *.libs were rewritten when their wheels were made, and strip can break those.
+    run("strip", "--strip-unneeded", *(path for path in binaries(internal) if path.parent.suffix != ".libs"))
+    # Python's own files may name a folder of the builder's.
+    run("patchelf", "--remove-rpath", *internal.glob("libpython*"), *internal.glob("python3*/*/*.so"))
     check_libraries_are_credited([path.name for path in binaries(internal) if path.name.startswith("lib")])
 
 
