@@ -11,5 +11,5 @@ for package in binutils dpkg-dev gcc libc6-dev libwayland-client0 libwayland-cur
 done
 [ -n "$missing" ] || exit 0
 
-install="apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq$missing >/dev/null"
+install="apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 install -y -qq$missing >/dev/null"
 if [ "$(id -u)" = 0 ]; then sh -c "$install"; else sudo sh -c "$install"; fi
