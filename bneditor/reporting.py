@@ -3,8 +3,17 @@
 import base64
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QSize, Qt, QUrl
-from PySide6.QtGui import QPageLayout, QPageSize, QPdfWriter, QTextCursor, QTextDocument, QTextFormat
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF, Qt, QUrl
+from PySide6.QtGui import (
+    QPageLayout,
+    QPageSize,
+    QPainter,
+    QPdfWriter,
+    QTextBlockFormat,
+    QTextCursor,
+    QTextDocument,
+    QTextOption,
+)
 
 from bneditor import render
 from bneditor.theme import font
@@ -16,18 +25,20 @@ from bnengine.tabulate import export
 
 SUFFIXES = {".html": "Web page", ".pdf": "PDF document", ".xlsx": "Excel workbook"}
 DOTS_PER_INCH = 96
-ROOM_BELOW_HEADING, MOST_BREAKS = 110, 12  # each break lays out the rest again
+PIECE = "<!-- piece -->"  # as the template writes it
+LEAST_ROOM = 140  # dots at the foot of a page, for a piece to start there
 LONGEST_SIDE = 6000  # pixels of the diagram in a PDF
 
 
 def write_report(
     project: Project, title: str, contents: Contents, memory: float, path: Path
 ) -> tuple[str, ...]:
-    """Returns the warnings that the report carries."""
+    """`title` serves for a network without a name. Returns the warnings that the report carries."""
     suffix = path.suffix.lower()
     if suffix not in (*SUFFIXES, ".htm", ".csv"):
         raise FileError(f"Cannot write {path.name}: a report's name ends in one of {', '.join(SUFFIXES)}.")
-    report = Report(project, title, contents, memory)
+    name = project.network.name  # many BIF files call theirs "unknown"
+    report = Report(project, title if name in ("", "unknown") else name, contents, memory)
     if suffix in (".xlsx", ".csv"):
         export(path, report.sheets())
     elif suffix == ".pdf":
@@ -55,27 +66,46 @@ def _pdf(report: Report) -> bytes:
     )
     if max(image.width(), image.height()) > LONGEST_SIDE:
         image = image.scaled(LONGEST_SIDE, LONGEST_SIDE, keep, Qt.TransformationMode.SmoothTransformation)
-    document = QTextDocument()
-    document.documentLayout().setPaintDevice(writer)
-    document.setDefaultFont(font(11, scalable=True))
-    document.setPageSize(page)
-    document.setLayoutEnabled(False)
-    document.setHtml(report.html("diagram", (shown.width(), shown.height())))
-    document.addResource(QTextDocument.ResourceType.ImageResource, QUrl("diagram"), image)
-    document.setLayoutEnabled(True)
-    _keep_headings_with_their_tables(document)
-    document.print_(writer)
+    head, *pieces = report.html("diagram", (shown.width(), shown.height())).split(PIECE)
+    with QPainter(writer) as painter:
+        used = 0.0
+        for piece in pieces:
+            document = QTextDocument()
+            document.setLayoutEnabled(False)
+            document.documentLayout().setPaintDevice(writer)
+            document.setDefaultFont(font(11, scalable=True))
+            document.setDocumentMargin(0)
+            document.setDefaultTextOption(QTextOption())  # never break inside a word or a number
+            document.addResource(QTextDocument.ResourceType.ImageResource, QUrl("diagram"), image)
+            document.setHtml(head + piece)
+            used = _print(document, painter, writer, used)
     return bytes(buffer.data().data())
 
 
-def _keep_headings_with_their_tables(document: QTextDocument) -> None:
-    block, height, breaks = document.begin(), document.pageSize().height(), 0
-    while block.isValid() and breaks < MOST_BREAKS:
-        style = block.blockFormat()
-        if style.headingLevel():
-            top = document.documentLayout().blockBoundingRect(block).top()
-            if height - top % height < ROOM_BELOW_HEADING:
-                style.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
-                QTextCursor(block).setBlockFormat(style)
-                breaks += 1
-        block = block.next()
+def _print(document: QTextDocument, painter: QPainter, writer: QPdfWriter, used: float) -> float:
+    """Prints a heading with its table below the height already `used`, and returns the new one. Laying
+    out piece by piece keeps the time linear, and lets a wide table shrink by itself."""
+    if used + LEAST_ROOM > writer.height():
+        writer.newPage()
+        used = 0
+    scale = 1.0
+    for _ in range(2):
+        page, spacer = QSizeF(writer.width(), writer.height()) / scale, QTextBlockFormat()
+        spacer.setLineHeight(max(1, used / scale), QTextBlockFormat.LineHeightTypes.FixedHeight.value)
+        document.setLayoutEnabled(False)
+        QTextCursor(document).setBlockFormat(spacer)  # the template starts a piece with an empty paragraph
+        document.setPageSize(page)
+        document.setLayoutEnabled(True)
+        if document.size().width() <= page.width() + 1:
+            break
+        scale = writer.width() / document.size().width()
+    bottom = document.documentLayout().blockBoundingRect(document.lastBlock()).bottom()
+    for number in range(document.pageCount()):
+        if number:
+            writer.newPage()
+        painter.save()
+        painter.scale(scale, scale)
+        painter.translate(0, -number * page.height())
+        document.drawContents(painter, QRectF(0, number * page.height(), page.width(), page.height()))
+        painter.restore()
+    return scale * (bottom - (document.pageCount() - 1) * page.height())

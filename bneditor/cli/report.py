@@ -37,5 +37,5 @@ def run(arguments: Namespace) -> None:
     )
     from bneditor.reporting import write_report
 
-    project, title = replace(loaded.project, evidence=evidence), network.name or arguments.file.name
+    project, title = replace(loaded.project, evidence=evidence), arguments.file.name.split(".")[0]
     warn([*loaded.warnings, *write_report(project, title, contents, arguments.memory * 1e9, arguments.out)])

@@ -35,10 +35,10 @@ class View(NamedTuple):
 
 
 class AnalysisPanel(BackgroundPanel):
-    def __init__(self, workspace: Workspace, title: str, lines: int = 1, headed: bool = True) -> None:
+    def __init__(self, workspace: Workspace, title: str, wraps: bool = False) -> None:
         super().__init__(workspace)
         self.title, self.view = title, View("")
-        self.body = self.chart = Chart(title, lines, headed)
+        self.body = self.chart = Chart(title, wraps)
         self.words, self.caution = label(role="muted"), label(role="error")
         self.export = button("Export…", self._export, "link", "Save this as a CSV or xlsx file")
         self._kept = KeptSolver()

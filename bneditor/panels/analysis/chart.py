@@ -3,9 +3,16 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRectF, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QKeyEvent, QPainter
-from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QPainter, QTextLayout
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QSizePolicy,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+)
 
 from bneditor.theme import colour, font, themes
 from bneditor.widgets.basics import tooltip
@@ -14,7 +21,8 @@ from bnengine.wording import percent
 Index = QModelIndex | QPersistentModelIndex
 Align, Role = Qt.AlignmentFlag, Qt.ItemDataRole
 NOWHERE = QModelIndex()
-LINE, PADDING, NUMBER_WIDTH, BAR_HEIGHT = 24, 7, 54, 10
+LINE, PADDING, NUMBER_WIDTH, BAR_HEIGHT = 24, 7, 60, 10
+MOST_LINES = 3
 
 
 class Span(NamedTuple):
@@ -24,7 +32,7 @@ class Span(NamedTuple):
 
 
 class Cell(NamedTuple):
-    """With `spans`, the text is a number beside a bar. With `below`, a second line follows."""
+    """With `spans`, the text is a number beside a bar. With `below`, the text wraps and that cell follows."""
 
     text: str = ""
     tone: str = "ink"
@@ -102,11 +110,37 @@ class _Painter(QStyledItemDelegate):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         cell, area = row.cells[index.column()], area.adjusted(PADDING, 0, -PADDING, 0)
         if cell.below:
-            _paint_line(painter, cell, area.adjusted(0, 4, 0, -area.height() / 2))
-            _paint_line(painter, cell.below, area.adjusted(0, area.height() / 2, 0, -4))
+            line = QRectF(area.left(), area.top() + 4, area.width(), LINE - 4)
+            for part in _wrapped(cell, area.width()):
+                _paint_line(painter, part, line)
+                line.translate(0, line.height())
         else:
             _paint_line(painter, cell, area)
         painter.restore()
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        cell, width = (
+            self._chart.rows[index.row()].cells[index.column()],
+            self._chart.columnWidth(index.column()),
+        )
+        return QSize(width, 8 + (LINE - 4) * len(_wrapped(cell, width - 2 * PADDING)))
+
+
+def _wrapped(cell: Cell, width: float) -> list[Cell]:
+    """A cell for each line."""
+    lines: list[Cell] = []
+    text = " ".join(cell.text.split())
+    if not cell.spans:
+        layout = QTextLayout(text, font(bold=cell.bold))
+        layout.beginLayout()
+        units = text.encode("utf-16-le", "surrogatepass")  # Qt counts in these
+        while len(lines) < MOST_LINES and (line := layout.createLine()).isValid():
+            line.setLineWidth(width - NUMBER_WIDTH * bool(cell.aside))
+            end = None if len(lines) == MOST_LINES - 1 else 2 * (line.textStart() + line.textLength())
+            part = units[2 * line.textStart() : end].decode("utf-16-le", "replace")
+            lines.append(cell._replace(text=part.strip(), aside="" if lines else cell.aside))
+        layout.endLayout()
+    return (lines or [cell]) + (_wrapped(cell.below, width) if cell.below else [])
 
 
 def _paint_line(painter: QPainter, cell: Cell, area: QRectF) -> None:
@@ -147,7 +181,7 @@ class Chart(QTableView):
     chosen = Signal(object)  # a row's key, on a click, Enter or Space
     edited = Signal(object, str)  # a row's key, and what was typed into its editable cell
 
-    def __init__(self, name: str, lines: int = 1, headed: bool = True) -> None:
+    def __init__(self, name: str, wraps: bool = False) -> None:
         super().__init__(showGrid=False, wordWrap=False)
         self.setAccessibleName(name)
         self.setTabKeyNavigation(False)
@@ -160,9 +194,15 @@ class Chart(QTableView):
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setMinimumHeight(2 * LINE)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(LINE * lines)
+        self.verticalHeader().setDefaultSectionSize(LINE)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self._wraps = wraps
+        if wraps:  # a bar that came and went would change the wrapping that decides whether it is needed
+            self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         header = self.horizontalHeader()
-        header.setVisible(headed)
+        header.setVisible(not wraps)
+        header.sectionResized.connect(self._fit_rows)
         header.setHighlightSections(False)
         header.setDefaultAlignment(Align.AlignLeft | Align.AlignVCenter)
         header.setTextElideMode(Qt.TextElideMode.ElideRight)
@@ -190,7 +230,12 @@ class Chart(QTableView):
                 self.setColumnWidth(at, width)
         if current is not None and current in (keys := [row.key for row in rows]):
             self.selectRow(keys.index(current))
+        self._fit_rows()
         self.verticalScrollBar().setValue(place)
+
+    def _fit_rows(self) -> None:
+        if self._wraps:
+            self.resizeRowsToContents()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         choosing = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)

@@ -22,7 +22,7 @@ INVITATION = (
 
 class ChecksPanel(AnalysisPanel):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Checks", lines=2, headed=False)
+        super().__init__(workspace, "Checks", wraps=True)
         self.add = button("Add a check…", lambda: self._compose(None), "primary")
         self.change = button("Edit…", lambda: self._compose(self.chart.current))
         self.remove = button("Remove", lambda: self._replace("Remove check", self.chart.current, None))

@@ -21,7 +21,7 @@ from bnengine.wording import from_log, listed, percent
 
 class ExplanationPanel(AnalysisPanel):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Most probable states", lines=2, headed=False)
+        super().__init__(workspace, "Most probable states", wraps=True)
         self._chosen: tuple[int, ...] = ()
         self.picker = NodePicker(workspace, "Nodes to explain", "All nodes", several=True, adds=True)
         self.picker.picked.connect(self._choose)

@@ -76,7 +76,7 @@ def report(workspace: Workspace) -> None:
     project = workspace.project
     arguments = (
         project,
-        project.network.name or Path(workspace.document.title).stem,
+        Path(workspace.document.title).stem,
         contents,
         memory_budget(),
     )

@@ -49,11 +49,11 @@ class RankingPanel(AnalysisPanel):
             advice = "Click an outcome to observe it." if best else "No other node can tell more about it."
             return View(
                 f"{now} {advice}",
-                [("Observe", 0), ("Information, and where it leads", 0), ("Cost", 52)] if best else [],
+                [("Observe", 0), ("Bits, and posteriors", 0), ("Cost", 52)] if best else [],
                 _rows(network, useful, state),
                 lambda: sheets.ranking(network, found),
                 Overlay(
-                    pills={key: (Pill(f"{rank}. to observe", "accent"),) for rank, key in enumerate(best, 1)}
+                    pills={key: (Pill(f"observe: no. {rank}", "accent"),) for rank, key in enumerate(best, 1)}
                 ),
                 solver.warnings(evidence),
             )
@@ -82,7 +82,7 @@ def _rows(network: Network, found: Ranking, state: int) -> list[Row]:
     rows, now = [], float(found.posterior[state])
     for each in found.candidates:
         node = network[each.name]
-        bits = Cell(f"{each.bits:.2g} bit", tone="open", spans=[Span(0, each.bits / found.entropy, "open")])
+        bits = Cell(f"{each.bits:.2g}", tone="open", spans=[Span(0, each.bits / found.entropy, "open")])
         cost = Cell(f"{each.cost:g}", "muted" if each.cost == 1 else "ink", editable=True, right=True)
         rows.append(Row([Cell(node.label, bold=True), bits, cost], (node.id, None)))
         for own, chance, outcome in zip(

@@ -93,11 +93,15 @@ class ScenariosPanel(AnalysisPanel):
                 network, key=lambda node: (node.id in given, -_difference(node, results))
             )
             headings = [
-                sheets.scenario_heading(*pair) + " ▾" * (at < len(saved)) for at, pair in enumerate(compared)
+                "▾ " * (at < len(saved)) + sheets.scenario_heading(*pair) for at, pair in enumerate(compared)
             ]
             return View(
                 "",
-                [("Node", 170), ("State", 110), *((heading, 170 if bars else 130) for heading in headings)],
+                [
+                    ("Node", 170),
+                    ("State", 110),
+                    *((heading, min(260, max(170, 8 * len(heading)))) for heading in headings),
+                ],
                 [line for node in nodes for line in _rows(node, results, bars)],
                 lambda: sheets.scenarios(nodes, compared),
                 warnings=list(dict.fromkeys(text for each in results if each for text in each.warnings)),

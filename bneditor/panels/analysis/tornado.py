@@ -20,12 +20,12 @@ from bnengine.tabulate import number
 from bnengine.wording import percent
 
 SPREADS = (0.05, 0.1, DEFAULT_SPREAD, 0.5, 1.0)
-LISTED = 100
+LISTED = 50
 
 
 class TornadoPanel(AnalysisPanel):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Which numbers matter", lines=2, headed=False)
+        super().__init__(workspace, "Which numbers matter", wraps=True)
         self.target = Target(workspace, follows=False)
         self.spread = combo("Spread")
         self.spread.addItems([f"± {100 * each:g}%" for each in SPREADS])
