@@ -5,9 +5,13 @@ first use, small jobs may run it as plain Python, and a window has a child proce
 """
 
 import importlib
+import os
 import pkgutil
 import threading
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
@@ -18,7 +22,10 @@ Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_kernels: list["Kernel[Any, Any]"] = []
+# Modules and packages of kernels. What a click needs comes first, so that it need not wait for the rest.
+FOR_CLICKS = tuple(f"inference.kernels.{name}" for name in ("ordering", "tree", "wiring", "sweep"))
+EVERY_KERNEL = ("inference.kernels", "analysis.kernels", "learning.kernels")
+
 _unregistered_helpers: list[Callable[..., Any]] = []
 _loading = threading.RLock()
 _warming: threading.Thread | None = None
@@ -29,7 +36,6 @@ class Kernel(Generic[Arguments, Returned]):
         self._function = function
         self._signature = signature
         self._compiled: Callable[Arguments, Returned] | None = None
-        _kernels.append(self)
 
     def pick(self, plain_will_do: bool = False, cancel: Cancel = NEVER) -> Callable[Arguments, Returned]:
         """The compiled kernel, unless it is not loaded yet and the job is small enough to do without."""
@@ -50,8 +56,35 @@ class Kernel(Generic[Arguments, Returned]):
                 while _unregistered_helpers:
                     register_jitable(error_model="numpy")(_unregistered_helpers.pop())
                 compiler = numba.njit(self._signature, cache=True, nogil=True, error_model="numpy")
-                self._compiled = compiler(self._function)
+                # Numba's cache is named after the function and watches only its file, not what that imports.
+                self._function.__qualname__ = f"{self._function.__name__}_{_kernel_sources():08x}"
+                try:
+                    self._compiled = compiler(self._function)
+                except RuntimeError as error:
+                    if "no locator available" not in str(error):
+                        raise
+                    _cache_for_this_run()
+                    self._compiled = compiler(self._function)
             return self._compiled
+
+
+@cache
+def _kernel_sources() -> int:
+    files = sorted((Path(__file__).parent / "kernels").glob("*.py"))
+    return zlib.crc32(b"".join(file.read_bytes() for file in files))
+
+
+def _cache_for_this_run() -> None:
+    """For when neither the installation nor the home folder can be written. Child processes share it."""
+    import atexit
+    import shutil
+    import tempfile
+
+    import numba
+
+    folder = os.environ["NUMBA_CACHE_DIR"] = tempfile.mkdtemp(prefix="bneditor-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    numba.config.reload_config()
 
 
 def kernel(signature: str) -> Callable[[Callable[Arguments, Returned]], Kernel[Arguments, Returned]]:
@@ -65,14 +98,15 @@ def helper(function: Function) -> Function:
     return function
 
 
-def load_all() -> None:
+def load_all(stages: Iterable[str] = EVERY_KERNEL) -> None:
     """Load every kernel, compiling those that are not in the cache."""
-    from bnengine.inference import kernels
-
-    for module in pkgutil.iter_modules(kernels.__path__):
-        importlib.import_module(f"{kernels.__name__}.{module.name}")
-    for each in _kernels:
-        each.load()
+    for stage in stages:
+        module = importlib.import_module(f"bnengine.{stage}")
+        inner = pkgutil.iter_modules(getattr(module, "__path__", ()), f"{module.__name__}.")
+        for each in (module, *(importlib.import_module(found.name) for found in inner)):
+            for value in vars(each).values():
+                if isinstance(value, Kernel):
+                    value.load()
 
 
 def warm_up() -> None:
@@ -102,12 +136,14 @@ def _load_without_compiling() -> None:
         def on_end(self, _event: object) -> None:
             pass
 
-    try:
-        with event.install_listener("numba:compile", Refuse()):
-            load_all()
-    except _NotCachedError:
-        child = multiprocessing.get_context("spawn").Process(target=load_all, daemon=True)
-        child.start()
-        child.join()
-        if child.exitcode == 0:  # otherwise the program is closing, or `pick` will raise the real error
-            load_all()
+    for stages in (FOR_CLICKS, EVERY_KERNEL):
+        try:
+            with event.install_listener("numba:compile", Refuse()):
+                load_all(stages)
+        except _NotCachedError:
+            child = multiprocessing.get_context("spawn").Process(target=load_all, args=(stages,), daemon=True)
+            child.start()
+            child.join()
+            if child.exitcode:  # the program is closing, or `pick` will raise the real error
+                return
+            load_all(stages)

@@ -30,3 +30,26 @@ def test_small_networks_are_solved_rightly_without_the_compiler(tmp_path):
         text=True,
     )
     assert (done.stdout, done.stderr) == ("False\n", "")
+
+
+NOWHERE_TO_WRITE = """
+import os
+from numba.core import caching
+from bnengine.inference import runtime
+
+def refuse(self):
+    raise PermissionError
+
+caching.InTreeCacheLocator.ensure_cache_path = caching.UserWideCacheLocator.ensure_cache_path = refuse
+runtime.load_all(["analysis.kernels"])
+print(os.environ["NUMBA_CACHE_DIR"], len(os.listdir(os.environ["NUMBA_CACHE_DIR"])))
+"""
+
+
+def test_kernels_compile_where_no_cache_folder_can_be_written():
+    environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
+    done = subprocess.run(
+        [sys.executable, "-c", NOWHERE_TO_WRITE], env=environment, capture_output=True, text=True
+    )
+    folder, entries = done.stdout.rsplit(maxsplit=1)
+    assert (done.stderr, entries, Path(folder).exists()) == ("", "1", False)
