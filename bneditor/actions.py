@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
 from bneditor.feature import Command, Menu
 from bneditor.widgets.basics import literal, tooltip
-from bneditor.widgets.icons import reserve_icon
+from bneditor.widgets.icons import PATHS, set_icon
 
 INTO = " › "
 MNEMONICS = {"Evidence": "Ev&idence", "Explain": "E&xplain"}
@@ -67,8 +67,8 @@ class Actions(QObject):
         if command.tip or command.icon:
             keys = "".join(f" ({each})" for each in keys_of(action)[:1])
             action.setToolTip(tooltip((command.tip or name.rstrip("…")) + keys))
-        if command.icon:
-            reserve_icon(action, command.icon)
+        if command.icon in PATHS:
+            set_icon(action, command.icon)
 
         def run() -> None:
             command.run()

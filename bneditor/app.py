@@ -1,6 +1,8 @@
 """Starting the editor."""
 
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +12,8 @@ if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
     from bneditor.window import Window
+
+FIRST_STEP_MS, STEP_MS = 30, 1
 
 
 def run(path: Path | None = None) -> int:
@@ -59,12 +63,14 @@ def first_window(path: Path | None = None) -> "Window":
     if sys.platform == "darwin":  # elsewhere, filtering every event would only cost time
         FileOpenEvents()
 
-    def settle() -> None:
-        window.paint_icons()
-        window.recovery.offer_orphans()
-        if path is not None:
-            window.files.open(path)
-        warm_up()
+    # One step at a time, and the imports of the panels before a worker competes with them.
+    steps: list[Callable[[], object]] = [window.recovery.offer_orphans, *window.docks.preparations()]
+    steps += [partial(window.files.open, path), warm_up] if path else [warm_up]
 
-    QTimer.singleShot(30, window, settle)
+    def take_step() -> None:
+        if steps:
+            QTimer.singleShot(STEP_MS, window, take_step)
+            steps.pop(0)()
+
+    QTimer.singleShot(FIRST_STEP_MS, window, take_step)
     return window

@@ -1,5 +1,6 @@
 """Posteriors that follow the document, computed in the background."""
 
+import time
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 STALE_AFTER_MS = 100  # a quicker answer would only flicker
 IMPROVE_AFTER_MS = 700
+# Following an edit of a large network is Python's work, which would slow the painting of that edit.
+LARGE, HEAD_START = 200, 0.015
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +103,8 @@ class Beliefs(QObject):
             self._ask()
 
     def _ask(self) -> None:
-        project = self._asked = self._document.project
+        project, before = self._document.project, self._asked
+        self._asked = project
         method, samples, seed, nodes = self.method, self.samples, self.seed, project.network.nodes
         order = [nodes[key].name for key in self.order if key in nodes]
         self._settled = False
@@ -112,6 +116,8 @@ class Beliefs(QObject):
         memory = self._memory = self._memory or memory_budget()
 
         def work(job: Job) -> "Result":
+            if project.network is not before.network and len(project.network) > LARGE:
+                time.sleep(HEAD_START)
             evidence = by_name(project.network, project.evidence)
             return self._kept.following(project.network, memory).query(
                 evidence,

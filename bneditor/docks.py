@@ -1,6 +1,6 @@
 """Panels as tabs on three shelves. A panel is imported and built when it first comes into view."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QByteArray, QObject, QPoint, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
@@ -129,6 +129,14 @@ class Docks(QObject):
         self.show(key)
         return self.pages[key].panel()
 
+    def preparations(self) -> list[Callable[[], object]]:
+        """For idle moments: each builds a panel that will show beside the canvas."""
+        settings, keys = storage.settings(), []
+        for area in AREAS:
+            usual = [key for key, page in self.pages.items() if page.dock.at_start and page.dock.area == area]
+            keys += str(settings.value(f"docks/{area}", " ".join(usual))).split()[:1]
+        return [self.pages[key].panel for key in keys if key in self.pages]
+
     def in_view(self, key: str) -> bool:
         shelf = self._shelf_of(key)
         return shelf is not None and not shelf.isHidden() and shelf.current == key
@@ -176,7 +184,7 @@ class Docks(QObject):
         upper, lower, bottom = self.shelves.values()
         width = min(SIDE_WIDTH, self._window.width() * 2 // 5)
         self._window.resizeDocks([upper, lower], [width, width], Qt.Orientation.Horizontal)
-        self._window.resizeDocks([upper, lower, bottom], [450, 350, BOTTOM_HEIGHT], Qt.Orientation.Vertical)
+        self._window.resizeDocks([upper, lower, bottom], [390, 410, BOTTOM_HEIGHT], Qt.Orientation.Vertical)
         self.changed.emit()
 
     def restore(self) -> None:

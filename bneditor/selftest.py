@@ -97,7 +97,6 @@ def _use_the_window(folder: Path) -> None:
 
     window.show_welcome()
     window.show()
-    window.paint_icons()
     wait(idle)
     _check(not QIcon(str(bnresources.ICON)).pixmap(32).isNull(), "The icon cannot be drawn.")
     for example in reversed(bnresources.EXAMPLES):

@@ -4,8 +4,8 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
-from PySide6.QtCore import QByteArray, QEvent, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QLineEdit, QMainWindow, QSizePolicy, QStackedWidget, QToolButton, QWidget
 
 from bneditor import storage
@@ -28,7 +28,7 @@ from bneditor.status import StatusBar
 from bneditor.theme import themes
 from bneditor.welcome import Welcome
 from bneditor.widgets.basics import literal
-from bneditor.widgets.icons import paint_icons, reserve_icon
+from bneditor.widgets.icons import SIZE, recolour, set_icon
 from bneditor.widgets.notices import Notices
 from bneditor.workspace import Workspace
 from bnengine.model import Project
@@ -86,7 +86,7 @@ class Window(QMainWindow):
             signal.connect(self.commands.refresh)
         workspace.panel_wanted.connect(self.show_panel)
         workspace.window_wanted.connect(self.open_beside)
-        themes.changed.connect(self.paint_icons)
+        themes.changed.connect(self._recolour)
 
     def _add_commands(self) -> None:
         for module in (file, edit, view, network, evidence):
@@ -106,7 +106,7 @@ class Window(QMainWindow):
             else:
                 self.show_panel(dock.key)
 
-        icon = "vector-polyline" if dock.key == "paths" else ""
+        icon = "paths" if dock.key == "paths" else ""
         return Command(
             dock.menu, f"{dock.title} panel", run, dock.shortcut, icon, checked=shown, section="panels"
         )
@@ -115,7 +115,7 @@ class Window(QMainWindow):
         bar = self.addToolBar("Tools")
         bar.setObjectName("tools")
         bar.setMovable(False)
-        bar.setIconSize(bar.iconSize().scaled(18, 18, Qt.AspectRatioMode.KeepAspectRatio))
+        bar.setIconSize(QSize(SIZE, SIZE))
         for group in TOOLBAR:
             if bar.actions():
                 bar.addSeparator()
@@ -131,12 +131,10 @@ class Window(QMainWindow):
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         bar.addWidget(gap)
         bar.addWidget(self.search)
-        self._lens = self.search.addAction(self.windowIcon(), QLineEdit.ActionPosition.LeadingPosition)
-        self._lens.setText("Search")
-        reserve_icon(self._lens, "magnify")
+        set_icon(self.search.addAction(QIcon(), QLineEdit.ActionPosition.LeadingPosition), "search")
 
-    def paint_icons(self) -> None:
-        paint_icons([self._lens, *(action for _, action in self.commands.entries.values())])
+    def _recolour(self) -> None:
+        recolour(self.findChildren(QAction))
 
     def show_welcome(self) -> None:
         self._drop_welcome()
@@ -168,7 +166,6 @@ class Window(QMainWindow):
         window.resize(self.size())
         window.show_canvas()
         window.show()
-        window.paint_icons()
         return window
 
     def open_beside(self, project: Project, title: str) -> None:

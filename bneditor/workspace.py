@@ -13,7 +13,7 @@ from bneditor.worker import Lane
 from bnengine.cancel import Cancel
 from bnengine.model import Project
 
-MOMENT = 0.03  # seconds: an edit that is done within this feels immediate
+MOMENT = 0.02  # seconds: an edit that is done within this feels immediate
 Offer = tuple[str, Callable[[], object]]  # a button's text, and what it does
 
 

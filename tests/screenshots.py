@@ -34,7 +34,6 @@ def take(function, path, theme):
         window.resize(1440, 880)
         window.show_canvas()
         window.show()
-        window.paint_icons()
         editor = Driver(window)
         editor.activate()
         try:

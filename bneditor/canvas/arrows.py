@@ -25,7 +25,7 @@ class Arrows(QObject):
     """An arrow starts out straight, and is routed around cards once it is seen from near enough."""
 
     def __init__(
-        self, parent: QObject, look: Look, cards: Boxes, spoil: Callable[[Iterable[Box]], None]
+        self, parent: QObject, look: Look, cards: Boxes, spoil: Callable[[Iterable[Box], bool], None]
     ) -> None:
         super().__init__(parent)
         self.lines: dict[Arrow, Line] = {}  # of those that show
@@ -37,6 +37,10 @@ class Arrows(QObject):
         self._seen: dict[Arrow, None] = {}  # unrouted, and painted
         self._routing = QTimer(self, interval=0)
         self._routing.timeout.connect(self._route_seen)
+
+    @property
+    def busy(self) -> bool:
+        return self._routing.isActive()
 
     def of(self, nodes: Iterable[int]) -> set[Arrow]:
         return {arrow for node_id in nodes for arrow in self._touching.get(node_id, ())}
@@ -54,7 +58,7 @@ class Arrows(QObject):
 
     def _hide(self, arrow: Arrow) -> None:
         if line := self.lines.pop(arrow, None):
-            self._spoil([line.box])
+            self._spoil([line.box], False)
             self._index.discard(arrow)
             self._unrouted.discard(arrow)
 
@@ -109,7 +113,9 @@ class Arrows(QObject):
         before = [self.lines[arrow] for arrow in lines if arrow in self.lines]
         self.lines |= lines
         self._index.put(lines)
-        self._spoil(line.box for line in (*before, *lines.values()))
+        self._spoil(
+            (line.box for line in (*before, *lines.values())), all(each in self.held for each in lines)
+        )
 
     def style(self, arrow: Arrow) -> Style:
         look, overlay = self._look, self._look.overlay
@@ -148,8 +154,11 @@ class Arrows(QObject):
             groups.setdefault(self.style(arrow), []).append(arrow)
         return groups
 
-    def paint(self, painter: QPainter, area: Box) -> None:
+    def paint(self, painter: QPainter, area: Box, held: bool = False) -> None:
+        """Either those that are held, or all others."""
         arrows, zoom, lines = self._index.near(grown(area, HEAD)), self._look.zoom, self.lines
+        if self.held:
+            arrows = [arrow for arrow in arrows if (arrow in self.held) == held]
         for style, group in self._by_style(arrows).items():
             if zoom < NAMES_FROM:
                 thinner = (

@@ -16,7 +16,7 @@ MOST_PIECES = 4
 
 class Frame:
     def __init__(self, scene: NetworkScene) -> None:
-        self._scene, self._stamps = scene, Stamps()
+        self._scene, self.stamps = scene, Stamps()
         self.pixmap = QPixmap()
         self.scale, self.origin = 1.0, QPoint()  # `origin` is where the scene's zero lies
         self.cost = 0.0  # seconds that the last whole picture took
@@ -60,7 +60,7 @@ class Frame:
         with QPainter(part) as painter:
             self._paint_paper(painter, part.rect(), origin)
             painter.setTransform(placing := QTransform(self.scale, 0, 0, self.scale, origin.x(), origin.y()))
-            self._scene.paint(painter, placing.inverted()[0].mapRect(QRectF(part.rect())), self._stamps)
+            self._scene.paint(painter, placing.inverted()[0].mapRect(QRectF(part.rect())), self.stamps)
         if part is not self.pixmap:
             with QPainter(self.pixmap) as painter:
                 painter.drawPixmap(piece.topLeft(), part)

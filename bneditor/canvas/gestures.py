@@ -112,7 +112,7 @@ class Move(Gesture):
         ):
             selection.set(self._grabbed)
         self._nodes, self._notes = self.canvas.moving_nodes(), selection.picked.notes
-        scene.arrows.held = scene.arrows.of(self._nodes)
+        scene.lift(self._nodes)
         self._lead = scene.boxes.boxes[self._grabbed.nodes[0]] if self._grabbed.nodes else None
         in_view = scene.boxes.within(box_of(self.canvas.visible_area()))
         others = [scene.boxes.boxes[key] for key in in_view if key not in self._nodes]
@@ -161,7 +161,7 @@ class Move(Gesture):
         )
 
     def cancel(self) -> None:
-        self.scene.arrows.held = ()
+        self.scene.lift(())
         self._show(0, 0)
 
 

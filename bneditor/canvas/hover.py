@@ -61,6 +61,8 @@ class Hover:
             or self._canvas.workspace.selection.picked.arrows
         ):
             return None
+        if self._canvas.node_at(point) == node_id:  # on the card, only the dot itself counts
+            reach *= HANDLE / HANDLE_REACH
         near = any(math.dist(handle, (point.x(), point.y())) <= reach for handle in self.handles(node_id))
         return node_id if near else None
 

@@ -19,7 +19,7 @@ from bneditor.canvas.stamps import Stamps, paint_blocks
 from bneditor.overlays import Overlay
 from bneditor.selection import Picked
 from bneditor.theme import Theme
-from bnengine.graph.boxes import Box, Boxes, box_around, grown
+from bnengine.graph.boxes import Box, Boxes, box_around, grown, overlap
 from bnengine.model import Point, Project
 from bnengine.model.evidence import intervened
 
@@ -47,6 +47,7 @@ def union(boxes: Collection[Box]) -> QRectF:
 
 class NetworkScene(QObject):
     spoiled = Signal(object)  # the QRectF to paint again, or None for everything
+    stirred = Signal(object)  # the same, for what is lifted
 
     def __init__(self, theme: Theme, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -58,15 +59,22 @@ class NetworkScene(QObject):
         self.groups: dict[int, GroupItem] = {}  # those with a member that shows
         self.pills: dict[int, PillRow] = {}
         self.hidden: frozenset[int] = frozenset()
+        self.lifted: Collection[int] = ()  # cards that are being dragged, painted over the rest
         self._picked = Picked()
 
     @property
     def project(self) -> Project:
         return self.look.project
 
-    def spoil(self, places: Iterable[Box]) -> None:
+    def spoil(self, places: Iterable[Box], lifted: bool = False) -> None:
         if boxes := list(islice(places, MANY)):
-            self.spoiled.emit(union(boxes).adjusted(-HEAD, -HEAD, HEAD, HEAD) if len(boxes) < MANY else None)
+            area = union(boxes).adjusted(-HEAD, -HEAD, HEAD, HEAD) if len(boxes) < MANY else None
+            (self.stirred if lifted else self.spoiled).emit(area)
+
+    def lift(self, nodes: Collection[int]) -> None:
+        """So that dragging them spoils nothing beneath. An empty set puts them down."""
+        self.lifted, self.arrows.held = nodes, self.arrows.of(nodes)
+        self.spoiled.emit(None)
 
     def _spoil_cards(self, nodes: Iterable[int]) -> None:
         self.spoil(box for key in nodes if (box := self.boxes.boxes.get(key)))
@@ -125,7 +133,7 @@ class NetworkScene(QObject):
                 moved.append(key)
         self.arrows.straighten(self.arrows.of(moved).union(arrows))
         if moved:
-            self.spoil(disturbed)
+            self.spoil(disturbed, bool(self.lifted))
             self._fit_groups(moved)
             self._place_pills(moved)
         return disturbed
@@ -214,12 +222,29 @@ class NetworkScene(QObject):
         for key, note in self.notes.items():
             if note.rect.intersects(area):
                 note.paint(painter, theme, key in self._picked.notes)
-        cards = [self.cards[key] for key in sorted(self.boxes.within(grown(box, HALO + 2 / look.zoom)))]
-        if look.zoom < NAMES_FROM:
-            paint_blocks(painter, look, cards)
-            return
-        if stamps:
-            stamps.paint(painter, look, cards)
+        keys = self.boxes.within(grown(box, HALO + 2 / look.zoom))
+        self._paint_cards(painter, set(keys).difference(self.lifted), stamps)
+        if look.zoom >= NAMES_FROM:
+            for row in self.pills.values():
+                if row.rect.intersects(area):
+                    row.paint(painter, theme)
+
+    def paint_lifted(self, painter: QPainter, area: QRectF, stamps: Stamps) -> None:
+        if self.lifted:
+            box = grown(box_of(area), HALO)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, self.look.zoom >= NAMES_FROM)
+            self.arrows.paint(painter, box, held=True)
+            boxes = self.boxes.boxes
+            self._paint_cards(
+                painter, [key for key in self.lifted if key in boxes and overlap(boxes[key], box)], stamps
+            )
+
+    def _paint_cards(self, painter: QPainter, keys: Iterable[int], stamps: Stamps | None) -> None:
+        cards = [self.cards[key] for key in sorted(keys)]
+        if self.look.zoom < NAMES_FROM:
+            paint_blocks(painter, self.look, cards)
+        elif stamps:
+            stamps.paint(painter, self.look, cards)
         else:
             for card in cards:
                 painter.save()
@@ -227,6 +252,3 @@ class NetworkScene(QObject):
                 painter.setOpacity(DIMMED if card.dimmed else 1.0)
                 card.paint(painter)
                 painter.restore()
-        for row in self.pills.values():
-            if row.rect.intersects(area):
-                row.paint(painter, theme)

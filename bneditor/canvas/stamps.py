@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPixmap
+from PySide6.QtGui import QPainter, QPixmap, QTransform
 
 from bneditor.canvas.card import HALO, Card
 from bneditor.canvas.look import DIMMED, Look
@@ -21,11 +21,11 @@ class Stamps:
 
     def paint(self, painter: QPainter, look: Look, cards: Sequence[Card]) -> None:
         """The painter may only scale and shift. A card is drawn again when what it shows has changed."""
-        placing = painter.transform()
-        scale, left, top = placing.m11(), placing.dx(), placing.dy()
+        placing, ratio = painter.transform(), painter.device().devicePixelRatioF()
+        scale, left, top = placing.m11() * ratio, placing.dx() * ratio, placing.dy() * ratio
         if self._made_for != (scale, look.theme) or self._pixels > MOST_PIXELS:
             self._kept, self._made_for, self._pixels = {}, (scale, look.theme), 0
-        painter.resetTransform()
+        painter.setTransform(QTransform.fromScale(1 / ratio, 1 / ratio))
         for card in cards:
             shown, kept = card.shown(), self._kept.get(card.node.id)
             if kept is None or kept[0] != shown:

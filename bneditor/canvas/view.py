@@ -48,6 +48,7 @@ class View(QWidget):
         self._zooming = QTimer(self, singleShot=True, interval=SHARPEN_AFTER_MS)
         self._zooming.timeout.connect(self.update)
         scene.spoiled.connect(self._spoil)
+        scene.stirred.connect(self._update_area)
 
     @property
     def zoom(self) -> float:
@@ -138,6 +139,7 @@ class View(QWidget):
                 painter.scale(1 / ratio, 1 / ratio)
             painter.drawPixmap(0, 0, frame.pixmap)
             painter.setTransform(self.placing())
+            self.network_scene.paint_lifted(painter, self.visible_area(), frame.stamps)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for sketches in self._sketches.values():
                 for each in sketches:

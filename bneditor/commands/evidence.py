@@ -38,7 +38,7 @@ def install(window: "Window") -> None:
         "Clear evidence",
         lambda: apply("Clear evidence", findings.clear),
         "Ctrl+R",
-        "eye-off-outline",
+        "unseen",
         enabled=lambda: bool(workspace.project.evidence),
     )
     window.commands.add([clear])

@@ -28,7 +28,7 @@ def install(window: "Window") -> None:
         [
             opening("New", files.new, "Ctrl+N"),
             opening("New window", window.another, "Ctrl+Shift+N"),
-            opening("Open…", files.choose_and_open, "Ctrl+O", "folder-open-outline"),
+            opening("Open…", files.choose_and_open, "Ctrl+O", "open"),
         ]
     )
     recent = window.commands.menus["File › Open recent"] = window.commands.menus["File"].addMenu(
@@ -46,7 +46,7 @@ def install(window: "Window") -> None:
                 lambda: files.source and files.choose_encoding(files.source),
                 enabled=lambda: files.source is not None,
             ),
-            saving("Save", files.save, "Ctrl+S", "content-save-outline"),
+            saving("Save", files.save, "Ctrl+S", "save"),
             saving("Save as…", files.save_as, "Ctrl+Shift+S"),
             exporting(
                 "Export network…",

@@ -49,7 +49,7 @@ def _install_graph(window: "Window") -> None:
 
     window.commands.add(
         [
-            entry("Add node", add_node, "N", "plus-box-outline", "Add a node, or double-click the canvas"),
+            entry("Add node", add_node, "N", "node", "Add a node, or double-click the canvas"),
             entry("Add child", add_child, "C", enabled=lambda: bool(selection.nodes)),
             entry(
                 "Add arrow",
@@ -138,7 +138,7 @@ def _install_drawing(window: "Window") -> None:
                 "Arrange",
                 lambda: workspace.apply_in_background("Arrange", placing.arranged, canvas.fit),
                 "Ctrl+L",
-                "sitemap-outline",
+                "arrange",
                 "Automatic layout, with causes above effects",
                 any_network,
             ),

@@ -53,7 +53,7 @@ def install(window: "Window") -> None:
             zooming("Zoom in", lambda: canvas.zoom_by(ZOOM_STEP), "Ctrl++; Ctrl+="),
             zooming("Zoom out", lambda: canvas.zoom_by(1 / ZOOM_STEP), "Ctrl+-"),
             zooming("Actual size", lambda: canvas.zoom_by(1 / canvas.zoom), "Ctrl+1"),
-            zooming("Fit in view", canvas.fit, "Ctrl+0", "fit-to-screen-outline"),
+            zooming("Fit in view", canvas.fit, "Ctrl+0", "fit"),
             Command("View", "Cards › With bars", lambda: show_cards(False), tip=scope, section="cards"),
             Command("View", "Cards › Names only", lambda: show_cards(True), tip=scope, section="cards"),
             only("Show only › Selection", lambda: canvas.show_only(selection.nodes)),

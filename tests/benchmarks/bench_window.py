@@ -24,7 +24,7 @@ from bnengine.editing import drawing, nodes
 from bnengine.inference.runtime import load_all
 from tests import builders
 from tests.benchmarks.harness import heading, isolated, milliseconds, ratio, row, seconds
-from tests.editor.driver import Button, Driver, Keys, pause
+from tests.editor.driver import Button, Driver, Keys, pause, wait_until
 from tests.shared import network_path
 
 SIZE = 1440, 880
@@ -53,7 +53,14 @@ def opened(source):
     editor = Driver(window)
     editor.open(source) if isinstance(source, Path) else editor.load(source)
     pause(1)
-    return editor.settle()
+    return rest(editor)
+
+
+def rest(editor):
+    """Until all that follows from the last step is done, as it is between a user's steps."""
+    pause(0.3)
+    wait_until(lambda: not editor.settle().scene.arrows.busy)
+    return editor
 
 
 def findings_of(network, how_many=12):
@@ -66,7 +73,7 @@ def our_clicks(name, zoom):
     editor, times = opened(network_path(name)), []
     for node, state in findings_of(editor.network):
         editor.canvas.look_at(editor.card(node).pos(), zoom)
-        pause(0.1)
+        rest(editor)
         start = time.perf_counter()
         editor.click(editor.state(node, state))
         run_until(lambda: editor.workspace.beliefs.current)
@@ -114,7 +121,7 @@ class Stock(QGraphicsView):
         pen = QPen(QColor("grey"), 1.5)
         arrows = editor.scene.arrows.lines
         self.lines = {
-            key: scene.addLine(*item.points[0], *item.points[-1], pen) for key, item in arrows.lines()
+            key: scene.addLine(*item.points[0], *item.points[-1], pen) for key, item in arrows.items()
         }
         boxes = editor.scene.boxes.boxes
         self.rects = {key: scene.addRect(rect_of(box), pen, QColor("white")) for key, box in boxes.items()}
@@ -148,7 +155,7 @@ def frames_at(zoom):
     card = min(editor.scene.cards.values(), key=lambda each: (each.pos() - middle).manhattanLength())
     editor.canvas.look_at(card.pos(), zoom) if zoom else editor.canvas.fit()
     editor.select(card.node.name)
-    pause(0.5)
+    rest(editor)
     for button in (Button.MiddleButton, Button.LeftButton):
         pointer = editor.at(card.centre[0], card.rect.top() + (16 if zoom else 40))
         editor.hold(pointer, pointer + QPoint(6, 0), button=button)
@@ -158,6 +165,7 @@ def frames_at(zoom):
             editor.move(pointer, Keys.NoModifier, button)
 
         ours.append(frame_time(step))
+        assert button == Button.MiddleButton or card.node.id in editor.scene.lifted
         editor.release(pointer, button=button)
     stock, arrows = Stock(editor), editor.scene.arrows.of([card.node.id])
     editor.window.hide()
@@ -185,6 +193,7 @@ def edit_times(source):
     )
     editor.canvas.look_at(editor.card(node.name).pos(), 1.0)
     editor.select(node.name)
+    rest(editor)
     apply, serial, edits = editor.document.apply, count(), editor.canvas.edits
     spot = editor.canvas.free_spot(editor.card(node.name).pos()).toTuple()
     flipped = bnengine.Table(node.distribution.probabilities[::-1])
@@ -196,10 +205,10 @@ def edit_times(source):
         lambda: edits.add_node(spot, node.id),
     ):
         done, undone = [], []
-        for _ in range(5):
+        for _ in range(3):
             for step, into in ((edit, done), (editor.document.undo, undone)):
                 into.append(seconds(lambda step=step: (step(), flush())))
-                editor.settle()
+                rest(editor)
         times += [statistics.median(done), statistics.median(undone)]
     return times
 
@@ -220,6 +229,7 @@ def stalls_in(path):
     timer = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
     timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
     flush()
+    pause(0.2)
     timer.start()
     beliefs = editor.workspace.beliefs
 

@@ -2,6 +2,7 @@
 
 import time
 
+import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QMouseEvent
 from PySide6.QtTest import QTest
@@ -37,6 +38,11 @@ def wait_until(condition, seconds=60):
 def pause(seconds):
     end = time.monotonic() + seconds
     wait_until(lambda: time.monotonic() > end)
+
+
+def pixels(widget):
+    image = widget.grab().toImage()
+    return np.array(image.constBits(), np.int16)
 
 
 def click_button(parent, text):

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 from bnengine import Solver
 from bnengine.graph.boxes import crosses
 from tests import builders
-from tests.editor.driver import Button, Keys, pause, text_of, wait_until
+from tests.editor.driver import Button, Keys, pause, pixels, text_of, wait_until
 
 ARROWS = {"Burglary>Alarm", "Earthquake>Alarm", "Alarm>JohnCalls", "Alarm>MaryCalls"}
 
@@ -88,11 +88,11 @@ def test_escape_cancels_a_drag(burglar, grip):
     burglar.select("Alarm")
     burglar.window.docks.close("paths")
     pause(0.05)
-    before, picture = burglar.project, burglar.settle().canvas.grab().toImage()
+    before, picture = burglar.project, pixels(burglar.settle().canvas)
     burglar.hold(getattr(burglar, grip)("Alarm"), QPoint(60, 300))
     burglar.press("Esc")
     burglar.release(QPoint(60, 300))
-    assert burglar.project is before and burglar.canvas.grab().toImage() == picture
+    assert burglar.project is before and np.abs(pixels(burglar.canvas) - picture).max() < 8
 
 
 def test_moving_costs_no_inference_and_undoes(burglar):

@@ -21,6 +21,7 @@ from bnengine.editing import arrows, drawing, gates, nodes, states
 from bnengine.formats.bnproj import encode
 from bnengine.model import Deterministic, Kind, Table
 from bnengine.model.evidence import by_name
+from tests.editor.driver import pixels
 
 numbers = st.integers(0, 999)
 points = st.tuples(st.integers(-600, 600), st.integers(-600, 600))
@@ -45,11 +46,6 @@ def drawn(scene):
         {arrow: scene.arrows.style(arrow) for arrow in scene.arrows.lines},
         scene.boxes.boxes,
     )
-
-
-def pixels(canvas):
-    image = canvas.grab().toImage()
-    return np.array(image.constBits(), int)
 
 
 class Editing(RuleBasedStateMachine):
