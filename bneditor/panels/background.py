@@ -10,7 +10,7 @@ from bneditor.overlays import Overlay
 from bneditor.panels.panel import Panel
 from bneditor.worker import Job
 from bneditor.workspace import Workspace
-from bnengine.errors import BnError
+from bnengine.errors import BnError, CancelledError
 
 T = TypeVar("T")
 STALE_AFTER_MS = 150
@@ -25,6 +25,8 @@ class BackgroundPanel(Panel):
         super().__init__(workspace, workspace.document.changed, *follows)
         self.lane = workspace.lane()
         self._asked: Sequence[object] | None = None
+        self._cancellable: Job | None = None  # by the user, in the status bar
+        self.lane.busy_changed.connect(self._notice_cancel)
         self._lighting = object()
         self._staling = QTimer(self, singleShot=True, interval=STALE_AFTER_MS)
         self._staling.timeout.connect(lambda: self.body.setEnabled(False))
@@ -38,7 +40,7 @@ class BackgroundPanel(Panel):
         """If so, the work on the old question stops."""
         if question == self._asked:
             return False
-        self._asked = question
+        self._asked, self._cancellable = question, None
         self.lane.cancel()
         self._settle()
         return True
@@ -58,6 +60,7 @@ class BackgroundPanel(Panel):
             return deliver
 
         self._staling.start()
+        self._cancellable = None
         self.lane.submit(
             work,
             settling(done),
@@ -65,6 +68,20 @@ class BackgroundPanel(Panel):
             interim=interim and settling(interim),
             label=label,
         )
+        self._cancellable = self.lane.job if label else None
+
+    def ask_again(self) -> None:
+        self._asked = None
+        self.refresh_soon()
+
+    def _notice_cancel(self) -> None:
+        job = self._cancellable
+        if job and job is not self.lane.job:
+            self._cancellable = None
+            if job.cancel.flag[0]:
+                self._settle()
+                self.failed(CancelledError())
+                self.workspace.notify(f"{job.label}: cancelled.", ("Run again", self.ask_again))
 
     def _settle(self) -> None:
         self._staling.stop()
@@ -92,6 +109,6 @@ class BackgroundPanel(Panel):
 
     def rest(self) -> None:
         super().rest()
-        self._asked = None
+        self._asked = self._cancellable = None
         self.lane.cancel()
         self.light(None)

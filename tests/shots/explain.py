@@ -1,6 +1,6 @@
 """The pictures of docs/tutorial.md and docs/explain.md."""
 
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from tests.editor.driver import click_button
@@ -23,18 +23,22 @@ def shot_explain_paths(editor):
 
 def shot_explain_why(editor):
     _burglar(editor, "why", "Alarm", "Earthquake")
+    editor.window.docks.shelves["upper"].hide()
     editor.select("Burglary")
 
 
 def shot_explain_formula(editor):
-    panel = _burglar(editor, "formalism", "Alarm", "JohnCalls", "MaryCalls")
-    editor.window.docks.shelves["upper"].hide()
-    return panel.window().docks.shelves["lower"]
+    return _burglar(editor, "formalism", "Alarm", "JohnCalls", "MaryCalls")
 
 
 def _steps(editor, view):
     panel = _burglar(editor, "steps", "JohnCalls", "MaryCalls")
     editor.select("Burglary")
+    editor.window.docks.shelves["upper"].hide()
+    editor.window.docks.shelves["lower"].hide()
+    editor.window.resize(1120, 880)
+    editor.window.resizeDocks([editor.window.docks.shelves["bottom"]], [410], Qt.Orientation.Vertical)
+    editor.settle().run("Fit in view")
     click_button(panel, view)
     editor.settle()
     return panel

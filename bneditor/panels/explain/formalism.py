@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from PySide6.QtCore import QModelIndex
-from PySide6.QtWidgets import QCheckBox, QStackedWidget
+from PySide6.QtWidgets import QApplication, QCheckBox, QStackedWidget
 
 from bneditor.overlays import Arrow, Overlay, Pill, Tone
 from bneditor.panels.background import BackgroundPanel
@@ -45,8 +45,8 @@ class FormalismPanel(BackgroundPanel):
         self.effects_first = QCheckBox("Effects first")
         self.effects_first.toggled.connect(self.refresh_soon)
         self.factors = GridView("Factors of one assignment", fills=True)
-        self.factors.activated.connect(self._offer_states)
-        self.factors.clicked.connect(self._offer_states)
+        for asked in (self.factors.activated, self.factors.clicked):
+            asked.connect(self._offer_states)
         hint = label("Click a factor to change its node's state.", "muted")
         heading = row(label("One full assignment", "heading", wrap=False), None, self.effects_first)
         formula_page = column(self.formula, self.remark, heading, self.product, hint, self.factors, None)
@@ -141,7 +141,8 @@ class FormalismPanel(BackgroundPanel):
         self.light(Overlay({node.id: "accent"}, arrows) if node else None)
 
     def _offer_states(self, index: QModelIndex) -> None:
-        if node := self.workspace.project.network.nodes.get(self.page.order[index.row()]):
+        node = self.workspace.project.network.nodes.get(self.page.order[index.row()])
+        if node and not QApplication.activePopupWidget():  # on some desktops, a click also activates
             menu = popup_menu(self)
             for state in node.states:
                 add_item(menu, f"{node.label} = {state.label}", partial(self._choose, node.id, state.id))

@@ -124,7 +124,10 @@ class PathsPanel(BackgroundPanel):
         self.given_picker.show_ids(list(evidence), "Evidence" if evidence and not self.supposed else "")
         self.clear_button.setEnabled(bool(xs or ys or self.supposed))
         lone = () if xs and ys else xs or ys or self._selected[:1] * (len(self._selected) == 1)
-        if not self.is_new(network, evidence, xs, ys, lone, self._limit, self.supposed):
+        # All that the answer depends on: an edit of numbers changes none of it.
+        labels = {node.id: node.caption or node.name for node in network}
+        shape = network.arrows, labels, [network.nodes[key].states for key in evidence]
+        if not self.is_new(shape, evidence, xs, ys, lone, self._limit, self.supposed):
             return
         self.answer, limit = None, self._limit
         self._hover(None)
@@ -158,7 +161,7 @@ class PathsPanel(BackgroundPanel):
 
     def _show_one(self, network: Network, evidence: Evidence, ids: tuple[int, ...]) -> None:
         def named(keys: Collection[int]) -> str:
-            return listed([network.nodes[key].label for key in keys], 12)
+            return listed([network.nodes[key].label if at < 12 else "" for at, key in enumerate(keys)], 12)
 
         if not ids:
             hint = "Click one node's name and Shift-click another's, or choose X and Y above."

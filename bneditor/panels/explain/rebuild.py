@@ -15,7 +15,7 @@ from bneditor.worker import Job
 from bneditor.workspace import Workspace
 from bnengine.errors import BnError, TableTooLargeError
 from bnengine.explain.formalism import factor_order
-from bnengine.explain.rebuild import Reordering, rebuild, rebuilt_project, reorder
+from bnengine.explain.rebuild import MOST_NODES, Reordering, rebuild, rebuilt_project, reorder
 from bnengine.explain.writing import Grid
 from bnengine.wording import counted
 
@@ -67,7 +67,7 @@ class RebuildPanel(BackgroundPanel):
         )
         if not self.is_new(network, order, len(network) <= sketch.MOST_NODES and project.layout):
             return
-        rows = [(network.nodes[key].label, key) for key in order]
+        rows = [(network.nodes[key].label, key) for key in order if len(order) <= MOST_NODES]
         if order != self.nodes.ids or set(rows) != self._rows:
             self._rows = set(rows)
             self.nodes.show_rows(rows, max(0, self.nodes.currentRow()))

@@ -35,7 +35,7 @@ PACE = 0.03  # seconds for each stop at least: a small network would be done bef
 
 
 def _sample(
-    network: Network, target: int, state: int, evidence: Evidence, seed: int, memory: float, job: Job
+    network: Network, target: int, state: int | None, evidence: Evidence, seed: int, memory: float, job: Job
 ) -> Convergence:
     importlib.import_module("pyqtgraph")  # on the GUI thread, that would hold the window up
     due = time.monotonic()
@@ -109,8 +109,7 @@ class StepsPanel(BackgroundPanel):
         elif view == ELIMINATION:
             self.ask(eliminate, lambda found: self._show(subject, found.sections, found))
         else:
-            self.target.states.setCurrentIndex(state or 0)
-            work = partial(_sample, network, node.id, state or 0, evidence, self._seed, memory)
+            work = partial(_sample, network, node.id, state, evidence, self._seed, memory)
             self.ask(work, self._show_samples, self._show_samples)
 
     def failed(self, error: BnError) -> None:
@@ -150,6 +149,7 @@ class StepsPanel(BackgroundPanel):
             self.pages.addWidget(sampling := Sampling())
             self.sampling = sampling
         self._turn_to(self.sampling, [found.section()])
+        self.target.states.setCurrentIndex(found.state)
         self.sampling.show_progress(found)
         self.mark(None)
 
@@ -161,7 +161,7 @@ class StepsPanel(BackgroundPanel):
 
     def _reorder(self, order: tuple[int, ...], moved: int | None) -> None:
         self.order, self._moved = order, moved
-        self.refresh_soon()
+        self.ask_again()  # a row dropped among the fixed ones changes the list, but not the order
 
     def _run_again(self) -> None:
         self._seed += 1

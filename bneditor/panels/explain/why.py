@@ -74,7 +74,7 @@ class WhyPanel(BackgroundPanel):
             else:
                 self._show_conflict(network, evidence, found)
 
-        self.ask(work, done, label="Explaining" if len(evidence) > 20 else "")
+        self.ask(work, done, label="Explaining the change" if len(evidence) > 20 else "")
 
     def failed(self, error: BnError) -> None:
         self._show([Card([Title("No explanation"), Text(str(error), "muted")])])

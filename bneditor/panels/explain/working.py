@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from bneditor.panels.explain.grids import FormulaLabel, GridView, show_text
 from bneditor.panels.explain.ordering import Ordering
@@ -38,21 +38,13 @@ class Working(QWidget):
         side.setFixedWidth(SIDE_WIDTH)
 
         self.formula, self.text = FormulaLabel(), label(role="muted")
-        self.grids = [GridView(f"Table {at + 1}") for at in range(MOST_GRIDS)]
-        self._signs = [label(wrap=False, role="muted") for _ in self.grids]
-        tables = row(spacing=0)
-        for sign, grid in zip(self._signs, self.grids, strict=True):
-            grid.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-            grid.setMinimumHeight(48)
-            grid.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
-            sign.setContentsMargins(0, 3, 8, 0)
-            tables.addWidget(sign, 0, Qt.AlignmentFlag.AlignTop)
-            tables.addWidget(grid)
-        tables.addStretch(1)
+        self.grids: list[GridView] = []
+        self._signs: list[QLabel] = []
+        self._tables = row(None, spacing=0)
         self._words = column(self.formula, self.text, spacing=4)
         self._head = scrolling(holding(self._words))
         self._foot = holding(row(self.cost, self.automatic, None))
-        main = column(self._head, scrolling(holding(tables)), self._foot, spacing=4)
+        main = column(self._head, scrolling(holding(self._tables)), self._foot, spacing=4)
         main.setStretch(1, 1)
         self.setLayout(row(side, main, spacing=14))
 
@@ -79,6 +71,8 @@ class Working(QWidget):
         if (hidden := len(section.grids) - MOST_GRIDS) > 0:
             notes.append(f"Not shown: {counted(hidden, 'more factor')}.")
         show_text(self.text, " ".join(filter(None, notes)))
+        while len(self.grids) < min(len(section.grids), MOST_GRIDS):
+            self._add_grid()
         for at, (sign, view) in enumerate(zip(self._signs, self.grids, strict=True)):
             sign.setText("×" if at > 1 else "=" if section.summed_out is None else "= Σ")
             sign.setVisible(0 < at < len(section.grids))
@@ -88,6 +82,17 @@ class Working(QWidget):
                 view.setFixedWidth(view.natural_width + 12)
         self._fit_head()
         self.shown.emit(section)
+
+    def _add_grid(self) -> None:
+        sign, grid = label(wrap=False, role="muted"), GridView(f"Table {len(self.grids) + 1}")
+        sign.setContentsMargins(0, 3, 8, 0)
+        grid.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        grid.setMinimumHeight(48)
+        grid.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
+        self._tables.insertWidget(2 * len(self.grids), sign, 0, Qt.AlignmentFlag.AlignTop)
+        self._tables.insertWidget(2 * len(self.grids) + 1, grid)
+        self._signs.append(sign)
+        self.grids.append(grid)
 
     def _fit_head(self) -> None:
         """A long formula scrolls, and leaves half of the room to the tables."""

@@ -45,6 +45,7 @@ class Course:
 @dataclass(frozen=True)
 class Convergence:
     subject: str
+    state: int
     exact: float
     prior: float  # what direct sampling finds, as it takes no evidence but interventions
     samples: int
@@ -74,33 +75,29 @@ class Convergence:
 def converge(
     network: Network,
     target: int,
-    state: int,
+    state: int | None,
     evidence: Evidence,
-    samples: int = 100_000,
+    samples: int = run.DEFAULT_SAMPLES,
     seed: int = 0,
     *,
     memory: float = DEFAULT_MEMORY,
     cancel: Cancel = NEVER,
 ) -> Iterator[Convergence]:
-    """The picture so far, each time that all four have drawn some more."""
+    """The picture so far, each time that all four have drawn some more. The state followed is by default
+    the first of two, or else the likeliest. A very large question gets fewer samples."""
     node, forced = network.nodes[target], {key: evidence[key] for key in intervened(evidence)}
     factors = Factors.given(network, evidence, [target], SMALL_GATE)
     if target in factors.known:
         raise MethodError(f"The evidence fixes {node.label}. Choose another node, or retract it.")
-    if seed < 0 or not FEWEST_SAMPLES <= samples <= MOST_DRAWS // len(factors):
-        raise MethodError(
-            f"For this question, take from {FEWEST_SAMPLES} to {MOST_DRAWS // len(factors):,} samples, "
-            "and a seed of 0 or more."
-        )
+    if seed < 0 or samples < FEWEST_SAMPLES:
+        raise MethodError(f"Take {FEWEST_SAMPLES} samples or more, and a seed of 0 or more.")
+    samples = min(samples, MOST_DRAWS // len(factors))
     solver = solver_above(network, [target, *evidence], memory)
     exact, prior = (
-        float(
-            solver.query(by_name(network, given), [node.name], method="junction-tree", cancel=cancel).flat[
-                state
-            ]
-        )
+        solver.query(by_name(network, given), [node.name], method="junction-tree", cancel=cancel).flat
         for given in (evidence, forced)
     )
+    state = (0 if len(exact) == 2 else int(exact.argmax())) if state is None else state
     stops = np.unique(np.geomspace(FEWEST_SAMPLES, samples, STOPS).round().astype(int)).tolist()
     inputs = dict.fromkeys(SAMPLERS, factors) | {
         "direct": Factors.given(network, forced, [target], SMALL_GATE)
@@ -112,7 +109,8 @@ def converge(
     courses = {method: Course(method) for method in SAMPLERS}
     if len(forced) < len(evidence):
         courses["direct"] = Course(
-            "direct", remark=f"Direct sampling ignores evidence, so it finds the prior, {percent(prior)}."
+            "direct",
+            remark=f"Direct sampling ignores evidence, so it finds the prior, {percent(prior[state])}.",
         )
     for _ in stops:
         for method in list(running):
@@ -131,4 +129,6 @@ def converge(
                 readings += (Reading(estimate.samples, estimate.effective_samples, value, spread),)
             courses[method] = replace(course, readings=readings, drawn=estimate.samples)
         subject = f"{node.label} = {node.states[state].label}"
-        yield Convergence(subject, exact, prior, samples, tuple(courses.values()))
+        yield Convergence(
+            subject, state, float(exact[state]), float(prior[state]), samples, tuple(courses.values())
+        )

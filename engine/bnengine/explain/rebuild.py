@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bnengine.cancel import NEVER, Cancel
-from bnengine.errors import ModelError, TableTooLargeError
+from bnengine.errors import MethodError, ModelError, TableTooLargeError
 from bnengine.explain.formalism import labels
 from bnengine.explain.writing import Grid
 from bnengine.graph.separation import Trails
@@ -18,7 +18,10 @@ from bnengine.inference.solver import DEFAULT_MEMORY
 from bnengine.model import Network, Node, Project, Table
 from bnengine.model.distributions import MAX_TABLE_CELLS, Floats, check_table_size
 from bnengine.model.evidence import intervened
+from bnengine.model.network import reachable
 from bnengine.wording import big_number, counted, listed
+
+MOST_NODES = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,15 +89,21 @@ class Reordering:
 def reorder(network: Network, first: Sequence[int], cancel: Cancel = NEVER) -> Reordering:
     """Each node's parents are the fewest earlier nodes that d-separate it from the other earlier ones.
     Nodes that `first` leaves out follow it, causes before effects."""
+    if len(network) > MOST_NODES:
+        raise MethodError(f"Up to {MOST_NODES:,} nodes can be reordered, and there are {len(network):,}.")
     if len(set(first)) < len(first):
         twice = next(key for at, key in enumerate(first) if key in first[:at])
         raise ModelError(f"The order has {network.nodes[twice].name} twice.")
     place = {key: at for at, key in enumerate(dict.fromkeys([*first, *network.order]))}
     trails, parents = Trails(network, {}), {}
     trails.found = trails.fixed  # the earlier nodes, as if observed
+    above: set[int] = set()  # their ancestors and this node's: a trail that leaves them cannot come back
     for key in place:
         cancel.check()
-        parents[key] = tuple(sorted(trails.fixed.intersection(trails.reached([key])), key=place.__getitem__))
+        above.update(reachable([key], lambda at: set(network.nodes[at].parents) - above))
+        parents[key] = tuple(
+            sorted(trails.fixed.intersection(trails.reached([key], above)), key=place.__getitem__)
+        )
         trails.fixed.add(key)
     return Reordering(network, parents)
 

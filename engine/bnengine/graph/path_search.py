@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
-from itertools import pairwise
+from itertools import count, pairwise
 
 from bnengine.cancel import Cancel
 from bnengine.graph.separation import Arrival, Trails
@@ -13,7 +13,7 @@ Route = tuple[int, ...]
 
 LISTING_STEPS = 30_000
 STEPS_PER_PATH = 100
-COLOURING_STEPS = 600_000
+COLOURING_STEPS = 1_500_000
 
 
 class PathSearch:
@@ -82,17 +82,18 @@ class PathSearch:
         sides = (self._xs - self._trails.fixed, self._ys - self._trails.fixed)
         unhindered = [self._trail_finder(side, frozenset()) for side in sides]
         pending = sorted(self.arrows)
-        allowance = 1
+        # Which shared node is given up first decides how soon a search ends, and no one rule suits all.
+        tries = ((2 * 3**round_, rule) for round_ in count() for rule in (-1, 0))
         while pending and self._spent < COLOURING_STEPS:  # easy arrows first: their paths settle others
-            undecided = []
+            undecided, (allowance, rule) = [], next(tries)
             for arrow in pending:
                 if arrow not in confirmed:
-                    route = self._route_through(arrow, sides, unhindered, allowance)
+                    route = self._route_through(arrow, sides, unhindered, allowance, rule)
                     if route is None:
                         undecided.append(arrow)
                     else:
                         confirmed.update(self._arrows_on(route))
-            pending, allowance = undecided, 4 * allowance
+            pending = undecided
         return confirmed, set(pending) - confirmed
 
     def _route_through(
@@ -101,6 +102,7 @@ class PathSearch:
         sides: tuple[set[int], set[int]],
         unhindered: list[Callable[[Arrival, Arrival], Route]],
         allowance: int,
+        rule: int,
     ) -> Route | None:
         """An open path through the arrow; () when there is none; None when the allowance runs out."""
         tail, head = (arrow[0], False), (arrow[1], True)
@@ -119,7 +121,7 @@ class PathSearch:
             if not (allowance := allowance - 1) or self._spent > COLOURING_STEPS:
                 return None
             self._cancel.check()
-            contested = next(node_id for node_id in halves[0] if node_id in shared)
+            contested = [node_id for node_id in halves[0] if node_id in shared][rule]
             for side in (0, 1):
                 if contested != ends[side][0]:
                     ban = banned[side] | {contested, ends[1 - side][0]}

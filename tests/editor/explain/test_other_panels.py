@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from bneditor.theme import themes
 from bneditor.window import Window
 from bnengine import Network, Project
+from bnengine.graph.separation import supposing
 from bnengine.model.evidence import resolve
 from tests.builders import chain, diagnostic, from_arrows, node
 from tests.editor.driver import Driver, click_button, text_of, wait_until
@@ -48,6 +49,20 @@ def test_a_conflict_is_shown_and_one_click_retracts(editor, selected):
     follow(panel.cards, "Y = s1 Retract")
     assert editor.reads("Y")[0] == "100%"
     assert not pills(editor)
+
+
+def test_cancelled_work_says_so_and_can_run_again(editor):
+    network = chain(40)
+    editor.load(Project(network, evidence=supposing(network, range(10, 40))))
+    panel = shown(editor, "why")
+    editor.select("N0")
+    panel.refresh()
+    panel.lane.cancel()  # as the status bar's Cancel does
+    editor.settle()
+    assert "Cancelled." in panel.cards.text
+    editor.take_offer("Run again")
+    editor.settle()
+    assert panel.cards.text.startswith("N0 = ")
 
 
 def test_the_formalism_follows_clicks_and_choices(burglar):

@@ -33,12 +33,11 @@ def test_two_clicks_colour_the_paths_and_each_click_and_edit_recolours_them(burg
         "Earthquake": ["Y"],
         "Alarm": ["blocks: unobserved collider"],
     }
-    line = burglar.scene.arrows.items[burglar.network.arrows[0]].line
-    assert line.pen().style() != Qt.PenStyle.SolidLine
+    assert burglar.scene.arrows.style(burglar.network.arrows[0]).dashed
 
     observe(burglar, "MaryCalls")
     assert tones(burglar) == dict.fromkeys(CAUSES, "open")
-    assert line.pen().style() == Qt.PenStyle.SolidLine
+    assert not burglar.scene.arrows.style(burglar.network.arrows[0]).dashed
     assert "opened by evidence on its descendant MaryCalls" in panel.cards.text
     assert "may depend" in panel.cards.text
 
@@ -110,6 +109,16 @@ def test_sets_and_a_what_if_that_leaves_the_evidence_alone(burglar, panel):
     assert set(tones(burglar).values()) == {"open"}
     follow(panel.cards, "Observe Alarm")
     assert set(tones(burglar).values()) == {"blocked"}
+
+
+def test_in_the_list_of_nodes_a_box_adds_and_a_name_replaces(burglar, panel):
+    picker, ids = panel.x_picker, burglar.network.ids
+    QTest.mouseClick(picker, Qt.MouseButton.LeftButton)
+    for row, x, expected in ((0, 12, ["Alarm"]), (1, 12, ["Alarm", "Burglary"]), (2, 70, ["Earthquake"])):
+        middle = picker.choices.visualItemRect(picker.choices.item(row)).center().y()
+        QTest.mouseClick(picker.choices.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(x, middle))
+        assert panel.xs == tuple(ids[name] for name in expected)
+    assert not picker.popup.isVisible()
 
 
 def test_a_billion_paths_are_listed_as_they_are_asked_for(editor):

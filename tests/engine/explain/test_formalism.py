@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bnengine import Do, ModelError, Project
+from bnengine import Do, MethodError, ModelError, Project
 from bnengine.errors import TableTooLargeError
 from bnengine.explain import formalism
 from bnengine.explain.rebuild import rebuild, rebuilt_project, reorder
-from tests.builders import diagnostic, from_arrows
+from tests.builders import chain, diagnostic, from_arrows
 from tests.engine.explain.textbook import BURGLAR, A, B, E, J, M, seen
 from tests.engine.test_paths import digraph
 from tests.oracle import joint, random_network
@@ -107,6 +107,8 @@ def test_an_order_too_costly_to_build_is_still_counted():
     assert found.parameters == 2**41 - 1
     with pytest.raises(TableTooLargeError, match="the limit is"):
         rebuild(found)
+    with pytest.raises(MethodError, match="Up to 2,000 nodes"):
+        reorder(chain(2001), [])
     with pytest.raises(ModelError, match="C3 twice"):
         reorder(network, [3, 4, 3])
 
