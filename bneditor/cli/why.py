@@ -6,7 +6,7 @@ from bneditor.cli import options
 from bneditor.cli.output import print_json, print_lines, warn
 from bnengine import ImpossibleEvidenceError, Network, read
 from bnengine.explain.conflict import describe_conflict, minimal_conflict
-from bnengine.explain.why import MEANINGS, Change, explain_change
+from bnengine.explain.why import Change, explain_change
 from bnengine.graph.paths import route_text
 from bnengine.model.evidence import resolve
 from bnengine.wording import percent
@@ -67,7 +67,7 @@ def _as_json(network: Network, change: Change) -> dict[str, object]:
 
 
 def _for_people(network: Network, change: Change) -> list[str]:
-    lines = [f"{change.headline}. {MEANINGS[change.reasoning]}"]
+    lines = [f"{change.headline}. {change.meaning}"]
     for each in change.contributions:
         alone, left_out = ("impossible" if p is None else percent(p) for p in (each.alone, each.left_out))
         lines += [

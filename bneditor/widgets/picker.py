@@ -37,7 +37,7 @@ class NodePicker(QComboBox):
         self.ids: tuple[int, ...] = ()
         self._workspace, self._empty, self._several, self._adds = workspace, empty, several, adds
         self._text, self._ticked = "", False
-        self.setMinimumWidth(70)
+        self.setMinimumWidth(44)
         self.setAccessibleName(name)
         self.search = QLineEdit(placeholderText="Find a node")
         self.search.textChanged.connect(self._filter)

@@ -1,7 +1,6 @@
 """The pictures of docs/tutorial.md and docs/explain.md."""
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtTest import QTest
 
 from tests.editor.driver import click_button
 
@@ -12,7 +11,7 @@ def _burglar(editor, key, *observed):
     editor.settle().run("Fit in view")
     for name in observed:
         editor.click(editor.state(name, 0))
-    QTest.mouseMove(editor.viewport, QPoint(4, 4))
+    editor.move(QPoint(4, 4))
     return panel
 
 

@@ -9,7 +9,8 @@ from bnengine.graph.paths import Mark, PathReport
 from bnengine.model import Network
 
 MOST_MARKS = 8  # more would bury the network; a path under the pointer shows all of its own
-LIT_WIDTH = 4.0
+MANY_BLOCKED = 60  # arrows; more are drawn thin, or they would drown the open ones
+LIT_WIDTH, THIN_WIDTH = 4.0, 1.0
 
 
 def pill(mark: Mark) -> Pill:
@@ -38,6 +39,12 @@ def arrow_tones(report: PathReport) -> dict[Arrow, Tone]:
         "open": report.open_arrows,
     }
     return {arrow: tone for tone, arrows in kinds.items() for arrow in arrows}
+
+
+def arrow_widths(report: PathReport) -> dict[Arrow, float]:
+    return (
+        dict.fromkeys(report.blocked_arrows, THIN_WIDTH) if len(report.blocked_arrows) > MANY_BLOCKED else {}
+    )
 
 
 def spotlight(

@@ -229,7 +229,11 @@ class PathsPanel(BackgroundPanel):
             [*self._what_if_cards(), Card(head), *cards], keep_place=self._limit > FIRST_PATHS
         )
         self._show(
-            Overlay(arrows=marks.arrow_tones(report), pills=marks.joined(own, marks.path_pills(report)))
+            Overlay(
+                arrows=marks.arrow_tones(report),
+                widths=marks.arrow_widths(report),
+                pills=marks.joined(own, marks.path_pills(report)),
+            )
         )
 
     @staticmethod
@@ -303,7 +307,7 @@ class PathsPanel(BackgroundPanel):
                 Overlay(
                     {key: "evidence"},
                     {**self._overlay.arrows, **tones},
-                    dict.fromkeys(tones, marks.LIT_WIDTH),
+                    {**self._overlay.widths, **dict.fromkeys(tones, marks.LIT_WIDTH)},
                     pills,
                 )
             )

@@ -17,7 +17,7 @@ from bneditor.workspace import Workspace
 from bnengine.editing.findings import set_finding
 from bnengine.errors import BnError, ImpossibleEvidenceError
 from bnengine.explain.conflict import describe_conflict, minimal_conflict
-from bnengine.explain.why import MEANINGS, Change, Contribution, explain_change
+from bnengine.explain.why import Change, Contribution, explain_change
 from bnengine.graph.paths import route_text
 from bnengine.model import Evidence, Network
 from bnengine.wording import counted
@@ -87,7 +87,7 @@ class WhyPanel(BackgroundPanel):
         self.target.states.setCurrentIndex(change.state)
         moves = abs(change.posterior - change.prior)
         shown = sorted({change.state, *(-moves).argsort(kind="stable")[:MOST_STATES].tolist()})
-        head: list[Part] = [Title(change.headline), Text(MEANINGS[change.reasoning], "muted")]
+        head: list[Part] = [Title(change.headline), Text(change.meaning, "muted")]
         head += [Bar(change.target.states[at].label, change.prior[at], change.posterior[at]) for at in shown]
         if hidden := len(moves) - len(shown):
             head.append(Text(f"{counted(hidden, 'other state')} moved less.", "muted"))

@@ -35,11 +35,11 @@ class Reasoning(StrEnum):
     NONE = "none"
 
 
-MEANINGS = {
+_MEANINGS = {
     Reasoning.CAUSAL: "Causal reasoning: from causes to an effect.",
     Reasoning.DIAGNOSTIC: "Diagnostic reasoning: from effects to a cause.",
     Reasoning.INTERCAUSAL: "Intercausal reasoning: between causes of a common effect.",
-    Reasoning.MIXED: "Mixed reasoning: more than one of causal, diagnostic and intercausal.",
+    Reasoning.MIXED: "Mixed reasoning: {} together.",
     Reasoning.DIRECT: "The finding is on the node itself.",
     Reasoning.NONE: "No finding has an open path to it.",
 }
@@ -74,6 +74,7 @@ class Change:
     prior: Floats
     posterior: Floats
     reasoning: Reasoning
+    meaning: str  # of the reasoning, as a sentence
     contributions: tuple[Contribution, ...]  # the largest effect first
     warnings: tuple[str, ...]
 
@@ -117,14 +118,17 @@ def explain_change(
         progress(done / len(evidence))
         contributions.append(weigher.contribution(key, alone[key]))
 
-    def size(each: Contribution) -> tuple[float, ...]:
+    def weight(each: Contribution) -> tuple[bool, bool, float]:
         pairs = (each.left_out, posterior[state]), (each.alone, prior[state])
-        return tuple(math.inf if a is None else abs(_shift(a, b)) for a, b in pairs)
+        size = sum(math.inf if a is None else abs(_shift(a, b)) for a, b in pairs)
+        return bool(each.explains_away), each.reasoning is not Reasoning.NONE, size
 
-    contributions.sort(key=lambda each: (bool(each.explains_away), size(each)), reverse=True)
+    contributions.sort(key=weight, reverse=True)
     reasoning = _overall(network, contributions)
+    kinds = {kind for each in contributions for route in each.routes for kind in _kinds(network, route)}
+    meaning = _MEANINGS[reasoning].format(listed(sorted(kinds)))
     warnings = table_warnings(network, [target, *evidence])
-    return Change(node, state, prior, posterior, reasoning, tuple(contributions), warnings)
+    return Change(node, state, prior, posterior, reasoning, meaning, tuple(contributions), warnings)
 
 
 @dataclass
@@ -147,7 +151,7 @@ class _Weigher:
         left_out = self.belief(self.evidence.keys() - {key})
         trails = _trails_from(self.network, self.evidence, key)
         routes, complete = _open_routes(trails, key, self.target.id, self.cancel)
-        reasoning = _combined({_kind(self.network, route) for route in routes})
+        reasoning = _combined({kind for route in routes for kind in _kinds(self.network, route)})
         effects: tuple[int, ...] = ()
         if key == self.target.id:
             reasoning = Reasoning.DIRECT
@@ -222,11 +226,12 @@ def _colliders(network: Network, route: Route) -> list[int]:
     return [middle for a, middle, b in triples if {a, b}.issubset(network.nodes[middle].parents)]
 
 
-def _kind(network: Network, route: Route) -> Reasoning:
+def _kinds(network: Network, route: Route) -> set[Reasoning]:
+    """A path through a common cause is diagnostic on the way up, and causal on the way down."""
     if _colliders(network, route):
-        return Reasoning.INTERCAUSAL
+        return {Reasoning.INTERCAUSAL}
     downward = {a in network.nodes[b].parents for a, b in pairwise(route)}
-    return _combined({Reasoning.CAUSAL if down else Reasoning.DIAGNOSTIC for down in downward})
+    return {Reasoning.CAUSAL if down else Reasoning.DIAGNOSTIC for down in downward}
 
 
 def _combined(kinds: set[Reasoning]) -> Reasoning:

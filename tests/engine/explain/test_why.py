@@ -54,6 +54,12 @@ def test_kinds_of_reasoning(target, evidence, reasoning, explained, state):
     assert tuple(key for each in change.contributions for key in each.explains_away) == explained
 
 
+def test_mixed_reasoning_names_its_parts():
+    change = explain_change(BURGLAR, A, seen(JohnCalls=True, Earthquake=False))
+    assert change.meaning == "Mixed reasoning: causal and diagnostic together."
+    assert change.posterior[0] == pytest.approx(0.033788, abs=1e-6)
+
+
 def test_a_finding_that_is_screened_off_still_shows_what_it_does_alone():
     _, john = explain_change(BURGLAR, B, seen(JohnCalls=True, Alarm=True)).contributions
     assert john.text == "Given the other findings, it has no open path to Burglary, so it changes nothing."
