@@ -28,18 +28,20 @@ class EvidencePanel(Panel):
         layout = column(row(*self.tabs.values(), None, self.probability, spacing=5), *self._pages.values())
         fill_with(self, layout)
         self.turn_to("Findings")
-        self._turn_to_refusal("evidence")
-        workspace.panel_wanted.connect(self._turn_to_refusal)
+        self._answer("evidence")
+        workspace.panel_wanted.connect(self._answer)
 
     def turn_to(self, wanted: str) -> None:
-        if any(page.isAncestorOf(self.window().focusWidget() or self) for page in self._pages.values()):
+        if self.isAncestorOf(self.window().focusWidget() or self) and not self.tabs[wanted].hasFocus():
             self.setFocus()  # or it would jump to some button
         for title, page in self._pages.items():
             self.tabs[title].setChecked(title == wanted)
             page.setVisible(title == wanted)
 
-    def _turn_to_refusal(self, key: str) -> None:
-        if key == "evidence" and isinstance(self.workspace.beliefs.outcome.error, MethodError):
+    def _answer(self, key: str) -> None:
+        if key.startswith("evidence/"):
+            self.turn_to(key.removeprefix("evidence/"))
+        elif key == "evidence" and isinstance(self.workspace.beliefs.outcome.error, MethodError):
             self.turn_to("Method")
 
     def refresh(self) -> None:

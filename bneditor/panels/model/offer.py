@@ -1,5 +1,7 @@
 """The docks and commands of this subject."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QWidget
 
 from bneditor.feature import Command, Dock
@@ -39,4 +41,14 @@ DOCKS = [
 
 
 def commands(workspace: Workspace) -> list[Command]:
-    return []
+    def turn_to(page: str) -> None:
+        workspace.panel_wanted.emit("evidence")
+        workspace.panel_wanted.emit(f"evidence/{page}")
+
+    return [
+        Command("Evidence", text, partial(turn_to, page), tip=tip, section="inference")
+        for text, page, tip in (
+            ("Joint posterior…", "Joint", "How likely the states of a few nodes are together"),
+            ("Inference method…", "Method", "Algorithm, samples and memory budget"),
+        )
+    ]

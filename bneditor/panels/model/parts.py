@@ -44,7 +44,8 @@ def form(*rows: tuple[str, QWidget], width: int = 0) -> QFormLayout:
     made.setContentsMargins(0, 0, 0, 0)
     for title, widget in rows:
         caption = label(title, "muted", wrap=False)
-        caption.setMinimumSize(width, 27 if title else 0)
+        caption.setMinimumWidth(width)
+        caption.setFixedHeight(28 if title else 0)
         made.addRow(caption, widget)
     return made
 

@@ -4,6 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from bneditor.panels.model.gate_editor import GateEditor
@@ -25,6 +26,8 @@ TIPS = {
     Form.AND: "Any one unmet condition can prevent it: a number for each parent, and a leak",
     Form.DETERMINISTIC: "The parents' states decide the node's state",
 }
+WIDE = 395  # pixels; a narrower dock gets short titles
+SHORT = {Form.TABLE: "Table", Form.DETERMINISTIC: "Function"}
 
 
 class Proposal(NamedTuple):
@@ -71,6 +74,10 @@ class TablePanel(Panel):
         is_gate = self._node is not None and isinstance(self._node.distribution, Gate)
         return self.gate if is_gate and not self.proposal else self.table
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if (event.size().width() >= WIDE) != (event.oldSize().width() >= WIDE):
+            self.refresh_soon()
+
     def rest(self) -> None:
         self._room.give_back()
 
@@ -112,7 +119,9 @@ class TablePanel(Panel):
         distribution = proposal.conversion.distribution if proposal else node.distribution
         self.count.setText(counted(distribution.parameters, "free number"))
         for form, each in self.forms.items():
-            each.setText(form.title_for(node))
+            title = form.title_for(node)
+            each.setAccessibleName(title)
+            each.setText(title if self.width() >= WIDE else SHORT.get(form, title.removeprefix("Noisy-")))
             each.setChecked(form is (self._converting or forms.form_of(distribution)))
         self.accept.setVisible(proposal is not None)
         if proposal:

@@ -45,7 +45,7 @@ class TableSheet(Sheet):
     ) -> None:
         """With the probabilities `before`, each cell also says how far it is from them."""
         self.family, self.editable = family, editable
-        if distribution is not self._shown:
+        if fresh := distribution is not self._shown:
             self._shown, self._table = distribution, gates.to_table(distribution)
             self._weights = self._table.weights.reshape(-1, distribution.shape[-1])
             self._typed = np.zeros(self._weights.shape, bool)
@@ -62,8 +62,11 @@ class TableSheet(Sheet):
         ]
         widest = "0" if before is None else "0.000 (−0.000)"
         headings = [Heading(state.label, widest=widest) for state in family.node.states]
-        subject = family.node.id, [parent.id for parent in family.parents], dict(family.only)
+        members = [(each.id, [state.id for state in each.states]) for each in (family.node, *family.parents)]
+        subject = members, dict(family.only)
         self.lay_out(subject, family.rows, labels or [Heading("", widest="Prior")], headings)
+        if fresh:
+            self.said.emit("", False)
 
     def labels(self, row: int) -> Sequence[str]:
         return self.family.labels(row) or ["Prior"]

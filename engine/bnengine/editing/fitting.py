@@ -1,5 +1,6 @@
 """The gate, or the function, that comes closest to a table."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from bnengine.cancel import NEVER, Cancel
 from bnengine.editing.levels import SLACK, from_cumulative, rising
+from bnengine.errors import ModelError
 from bnengine.model import Cause, Deterministic, Distribution, Gate, Network, Node, Table
 from bnengine.model.distributions import Floats
 
@@ -29,6 +31,32 @@ def fit_deterministic(node: Node) -> Fit:
     return _compared(Deterministic(table.argmax(-1), len(node.states)), table)
 
 
+def _quotient(top: Floats, bottom: Floats, otherwise: Floats) -> Floats:
+    found: Floats = np.divide(top, bottom, out=otherwise.copy(), where=bottom > 0)
+    return found
+
+
+def _sweep(target: Floats, factors: list[Floats], leak: Floats, offs: Sequence[int] | None) -> Floats:
+    """Solves for each factor in turn, in place, and returns the best leak for them. `target` is levels ×
+    rows. Each solved factor is summed out of it, so a sweep costs a few passes however many there are."""
+    levels = len(leak)
+    later = [np.ones((levels, 1))]  # products of the factors not yet solved, the last first
+    for factor in factors[:0:-1]:
+        later.append((factor.T[:, :, None] * later[-1][:, None, :]).reshape(levels, -1))
+    squares = np.ones(levels)
+    for axis, rest in zip(range(len(factors)), reversed(later), strict=False):
+        target = target.reshape(levels, len(factors[axis]), -1)
+        norm = leak * squares * np.einsum("kr,kr->k", rest, rest)
+        factor = _quotient(np.einsum("ksr,kr->sk", target, rest), norm, factors[axis])
+        if offs is None:
+            factor /= np.maximum(factor.max(0), SLACK)
+        else:
+            factor[offs[axis]] = 1
+        factors[axis] = factor = np.minimum(factor, 1)
+        target, squares = np.einsum("ksr,sk->kr", target, factor), squares * (factor**2).sum(0)
+    return np.minimum(_quotient(target.ravel(), squares, leak), 1)
+
+
 def _product_fit(target: Floats, offs: Sequence[int] | None, cancel: Cancel) -> tuple[list[Floats], Floats]:
     """Alternating least squares for target[x, k] ≈ leak[k] × Π factors[i][x_i, k], all within [0, 1].
 
@@ -36,37 +64,18 @@ def _product_fit(target: Floats, offs: Sequence[int] | None, cancel: Cancel) -> 
     """
     axes = range(target.ndim - 1)
     factors = [np.ones((size, target.shape[-1])) for size in target.shape[:-1]]
-    leak = target.max(tuple(axes))
-
-    def spread(axis: int) -> Floats:
-        return np.expand_dims(factors[axis], [other for other in axes if other != axis])
-
-    def solve(skipped: int | None, scale: Floats | float, previous: Floats) -> Floats:
-        rest = np.ones(target.shape[-1]) * scale
-        for axis in axes:
-            rest = rest if axis == skipped else rest * spread(axis)
-        over = tuple(axis for axis in axes if axis != skipped)
-        norm = (rest * rest).sum(over)
-        best: Floats = np.divide((target * rest).sum(over), norm, out=previous.copy(), where=norm > 0)
-        return best
-
+    by_level = np.ascontiguousarray(target.reshape(math.prod(target.shape[:-1]), -1).T)
+    leak = by_level.max(1)
     if offs is not None:  # start from the rows with one cause on, which is exact for a true gate
         leak = np.maximum(target[tuple(offs)], SLACK)
         for axis in axes:
             alone = tuple(slice(None) if other == axis else offs[other] for other in axes)
             factors[axis] = np.minimum(target[alone] / leak, 1)
             factors[axis][offs[axis]] = 1
-    for _ in range(int(np.clip(2e7 / (target.size * (len(axes) + 1) ** 2 + 1), 4, 200))):
+    for _ in range(int(np.clip(5e7 / (target.size + 1), 8, 200))):
+        cancel.check()
         before = np.concatenate([*factors, leak[None]])
-        for axis in axes:
-            cancel.check()
-            factor = solve(axis, leak, factors[axis])
-            if offs is None:
-                factor /= np.maximum(factor.max(0), SLACK)
-            else:
-                factor[offs[axis]] = 1
-            factors[axis] = np.minimum(factor, 1)
-        leak = np.minimum(solve(None, 1.0, leak), 1)
+        leak = _sweep(by_level, factors, leak, offs)
         if np.allclose(before, np.concatenate([*factors, leak[None]]), 0, 1e-13):
             break
     return factors, leak
@@ -75,6 +84,8 @@ def _product_fit(target: Floats, offs: Sequence[int] | None, cancel: Cancel) -> 
 def fit_gate(network: Network, node: Node, conjunctive: bool = False, cancel: Cancel = NEVER) -> Fit:
     """The gate closest to the node's table, by least squares on cumulative probabilities, where a gate
     is a plain product. Each parent's off state is the one with the least effect."""
+    if len(node.states) < 2:
+        raise ModelError("A gate needs two states or more.")
     table = node.distribution.probabilities
     usual = rising(node, conjunctive)
     fits = []

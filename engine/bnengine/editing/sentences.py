@@ -8,7 +8,7 @@ from bnengine.model import Gate, Table
 from bnengine.wording import listed
 
 PRESENT, ABSENT = {"yes", "true", "present"}, {"no", "false", "absent"}
-MOST_CONDITIONS = 12
+MOST_CONDITIONS = 24
 
 
 def how_often(probability: float) -> str:

@@ -84,7 +84,8 @@ def test_bad_likelihoods_are_refused_and_impossible_evidence_is_named(editor):
 
 
 def test_the_joint_posterior_follows_the_evidence(editor):
-    panel = open_page(editor, "burglar", "Joint")
+    panel = open_page(editor, "burglar", "Findings")
+    editor.run("Joint posterior…")
     editor.select("Burglary", "Earthquake")
     editor.settle()
     assert "are independent" in text_of(panel)

@@ -1,6 +1,7 @@
 import pytest
 from PySide6.QtGui import QGuiApplication
 
+from bnengine.editing import states
 from bnengine.editing.forms import Form
 from bnengine.model import Deterministic, Gate, Network, Table
 from tests import builders, oracle
@@ -93,6 +94,25 @@ def test_a_gate_of_a_hundred_parents(editor):
     assert shown(panel.gate.result.grid)[0][0] == "0.975" and "with 97 other causes off" in text_of(panel)
     switch(editor, panel, Form.TABLE)
     assert "a table holds at most 60" in text_of(panel) and panel.forms[Form.OR].isChecked()
+
+
+def test_a_gate_copied_with_headers_pastes_back_by_label(editor):
+    panel = open_table(editor, two_causes(Gate.noisy_or([0.8, 0.6], 0.1)), "C")
+    before, board = shown(panel.gate.grid), QGuiApplication.clipboard()
+    editor.press("Ctrl+Shift+C", "Ctrl+A", "Del")
+    assert shown(panel.gate.grid) == [["0", "0"]] * 3
+    header, *lines = board.text().splitlines()
+    board.setText("\n".join([header, *reversed(lines)]))
+    editor.press("Ctrl+V")
+    assert shown(panel.gate.grid) == before
+
+
+def test_a_gate_with_one_state_has_nothing_to_type(editor):
+    panel = open_table(editor, two_causes(Gate.noisy_or([0.8, 0.6])), "C")
+    editor.document.apply("Remove", lambda project: states.remove_states(project, 2, [0]))
+    before = editor.project
+    editor.type("0.5\n")
+    assert editor.project is before and shown(panel.gate.result.grid) == [["1"]] * 4
 
 
 def test_a_deterministic_node_is_filled_in_by_click_and_key(editor):

@@ -126,6 +126,14 @@ def test_reversal_keeps_the_joint_or_names_the_cycle():
     assert reversed_ > 30 and refused > 3
 
 
+def test_a_moved_arrow_hands_its_rows_to_a_parent_of_the_same_size():
+    project = Project(builders.with_random_tables([[], [], [], [0]], sizes=[2, 2, 3, 2]))
+    child = project.network["N3"]
+    assert arrows.move_arrow(project, (0, 3), (1, 3)).network["N3"].distribution is child.distribution
+    after = arrows.move_arrow(project, (0, 3), (2, 3))
+    assert after.network.arrows == ((2, 3),) and prior(after, child) == pytest.approx(prior(project, child))
+
+
 def test_reordering_and_renaming_change_no_posterior():
     for project, node, rng in cases():
         after = arrows.reorder_parents(project, node.id, rng.permutation(node.parents).astype(int).tolist())

@@ -157,7 +157,7 @@ class Grid(SheetView):
         return True
 
     def use(self, tool: Tool) -> None:
-        if self.sheet.rows and (self.sheet.editable or not tool.edits) and self.editor.commit():
+        if self.sheet.has_cells and (self.sheet.editable or not tool.edits) and self.editor.commit():
             self.attempt(tool.run)
 
     def tool_for(self, event: QKeyEvent) -> Tool | None:
@@ -227,7 +227,7 @@ class Grid(SheetView):
             self.use(tool)
         elif key in TAB:
             self._tab(by)
-        elif not self.sheet.rows:
+        elif not self.sheet.has_cells:
             event.ignore()
         elif key in ENTER:
             self.go(max(0, row + by), column if self._tabbed_from is None else self._tabbed_from)

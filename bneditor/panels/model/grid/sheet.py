@@ -1,6 +1,7 @@
 """What a grid shows, and what its cells do."""
 
 from collections.abc import Iterable, Sequence
+from itertools import cycle
 from typing import Any, Literal, NamedTuple
 
 from PySide6.QtCore import (
@@ -15,6 +16,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QGuiApplication
 
 from bnengine.editing import clipboard
+from bnengine.sheets import unguarded
 
 Index = QModelIndex | QPersistentModelIndex
 Written = tuple[int, int, str]  # row, column, text
@@ -37,6 +39,10 @@ class Heading(NamedTuple):
     tip: str = ""
     widest: str = ""  # the longest text below it
     marked: bool = False
+
+    @property
+    def in_full(self) -> str:
+        return f"{self.title} {self.note}".strip()
 
 
 class Block(NamedTuple):
@@ -92,6 +98,10 @@ class Sheet(QAbstractTableModel):
             self.endResetModel()
         self.laid_out.emit()
 
+    @property
+    def has_cells(self) -> bool:
+        return bool(self.rows and self.headings)
+
     def labels(self, row: int) -> Sequence[str]:
         raise NotImplementedError
 
@@ -142,19 +152,31 @@ class Sheet(QAbstractTableModel):
                 [*map(clipboard.label_cell, self.labels(row)), *line]
                 for row, line in zip(rows, lines, strict=True)
             ]
-            lines.insert(0, [clipboard.label_cell(f"{each.title} {each.note}".strip()) for each in top])
+            lines.insert(0, [clipboard.label_cell(each.in_full) for each in top])
         QGuiApplication.clipboard().setText(clipboard.joined(lines))
 
     def paste(self, block: Block, text: str) -> None:
-        lines = [line for line in clipboard.split(text) if any(line)]
-        rows = clipboard.landing(block.rows, len(lines), self.rows, "row")
-        columns = clipboard.landing(block.columns, len(lines[0]), len(self.headings), "column")
+        """By position, but a header, or a first column of labels, as `copy` writes them, is followed."""
+        lines = [list(map(unguarded, line)) for line in clipboard.split(text) if any(line)]
+        by_title = {each.in_full.casefold(): at for at, each in enumerate(self.headings)}
+        by_label = {self.labels(row)[0].casefold(): row for row in range(self.rows)}
+        header = lines.pop(0) if len(lines) > 1 and lines[0][-1].casefold() in by_title else []
+        rows: Sequence[int]
+        columns: Sequence[int]
+        if len(lines[0]) > 1 and all(line[0].casefold() in by_label for line in lines):
+            rows, header = [by_label[line.pop(0).casefold()] for line in lines], header[1:]
+        else:
+            rows = clipboard.landing(block.rows, len(lines), self.rows, "row")
+        if header and all(title.casefold() in by_title for title in header):
+            columns = [by_title[title.casefold()] for title in header]
+        else:
+            columns = clipboard.landing(block.columns, len(lines[0]), len(self.headings), "column")
         self.write(
             [
                 (row, column, text)
-                for down, row in enumerate(rows)
-                for across, column in enumerate(columns)
-                if (text := lines[down % len(lines)][across % len(lines[0])])
+                for row, line in zip(rows, cycle(lines))
+                for column, text in zip(columns, cycle(line))
+                if text
             ]
         )
 
