@@ -13,6 +13,7 @@ from bnengine.cancel import Cancel
 from bnengine.editing import arrows, intervals, states
 from bnengine.model import Node, Project
 
+ListTool = tuple[str, Callable[[], object], str]  # its text, what it does, and its tip
 MOST_ROWS = 7
 KEYS = {"Add": "Ins", "Remove": "Del", "↑": "Alt+Up", "↓": "Alt+Down"}
 NAMES = {"↑": "Move up", "↓": "Move down"}
@@ -127,14 +128,14 @@ class OrderView(QTreeWidget):
 
 
 class _List(QWidget):
-    def __init__(
-        self, workspace: Workspace, view: OrderView, tools: Sequence[tuple[str, Callable[[], object], str]]
-    ) -> None:
+    def __init__(self, workspace: Workspace, view: OrderView, tools: Sequence[ListTool]) -> None:
         super().__init__()
         self.workspace, self.view = workspace, view
         self.node: Node | None = None
         self.buttons: dict[str, QPushButton] = {}
-        moves = [(text, partial(view.shift, by), NAMES[text]) for text, by in (("↑", -1), ("↓", 1))]
+        moves: list[ListTool] = [
+            (text, partial(view.shift, by), NAMES[text]) for text, by in (("↑", -1), ("↓", 1))
+        ]
         for text, run, tip in [*tools, *moves]:
             made = self.buttons[text] = button(
                 text, run, "link", f"{tip} ({KEYS[text]})" if text in KEYS else tip

@@ -2,39 +2,40 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from bnengine.cancel import NEVER, Cancel
-from bnengine.errors import MethodError
-from bnengine.model import Network, Table
+from bnengine.editing.nodes import unique_name
+from bnengine.model import Network, Node, Table, make_states
 from bnengine.model.distributions import Floats
 
 if TYPE_CHECKING:
     from bnengine.inference.factors import Factors
 
-MEMORY = 6e8  # bytes
-SAMPLES = 200_000
+MEMORY = 1e9  # bytes
+FEWEST_SAMPLES, MOST_SAMPLES, DRAWS = 20_000, 200_000, 20_000_000
 
 
 def prior_joint(network: Network, ids: Sequence[int], cancel: Cancel = NEVER) -> Floats:
-    """One axis per node given. Where exact weights are out of reach they are sampled, so that no edit
-    is refused for the network's size."""
-    from bnengine.inference import elimination
+    """One axis per node given. It is the derivative by the table of an added child of them all, so it
+    takes one propagation. Where that does not fit it is sampled: a large network refuses no edit."""
     from bnengine.inference.factors import Factors
+    from bnengine.inference.junction_tree import JunctionTree
+    from bnengine.inference.plan import make_plan
 
-    factors = Factors.given(network, {}, ids)
-    variables = [factors.variable[node_id] for node_id in ids]
-    try:
-        steps = elimination.schedule(factors, set(variables), cancel=cancel)
-        for last in elimination.run(factors, steps, MEMORY):  # noqa: B007
-            cancel.check()
-    except MethodError:
-        return _sampled(factors, variables, cancel)
-    ascending = sorted(variables)
-    joint: Floats = np.exp(last.spread_over(ascending))
-    return joint.transpose([ascending.index(each) for each in variables])
+    shape = [len(network.nodes[node_id].states) for node_id in ids]
+    probe = Node(network.next_id, "probe", make_states(["only"]), tuple(ids), Table(np.ones([*shape, 1])))
+    above = Network(network.nodes[node_id] for node_id in sorted(network.ancestors(ids)))
+    factors = Factors(above.changed([replace(probe, name=unique_name(probe.name, above.ids))]))
+    plan = make_plan(factors, quick=True, cancel=cancel)
+    if plan is None or plan.memory > MEMORY:
+        return _sampled(factors, [factors.variable[node_id] for node_id in ids], cancel)
+    # With no memory to spare, the tree builds no index maps, which one propagation would not repay.
+    tree, source = JunctionTree(factors, plan, plan.memory, quick=True), factors.variable[probe.id]
+    return tree.gradient(cancel)[0][slice(*tree.source_offsets[source : source + 2])].reshape(shape)
 
 
 def _sampled(factors: "Factors", variables: list[int], cancel: Cancel) -> Floats:
@@ -42,9 +43,11 @@ def _sampled(factors: "Factors", variables: list[int], cancel: Cancel) -> Floats
 
     program, random = forward_program(factors, "direct", cancel)[0], np.random.default_rng(0)
     counts = np.zeros([factors.sizes[variable] for variable in variables])
-    for _ in range(math.ceil(SAMPLES / program.batch)):
+    samples = max(FEWEST_SAMPLES, min(MOST_SAMPLES, DRAWS // len(factors)))
+    for _ in range(math.ceil(samples / program.batch)):
         np.add.at(counts, tuple(program.draw(program.batch, random)[0][:, variables].T), 1)
-    return counts / counts.sum()
+    shares: Floats = counts / counts.sum()
+    return shares
 
 
 def average(table: Table, joint: Floats, axes: tuple[int, ...]) -> Floats:

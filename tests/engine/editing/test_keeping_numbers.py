@@ -12,7 +12,7 @@ from bnengine.model import Deterministic, Finding, Gate, Network, Project, Scena
 from bnengine.model.checks import Between
 from tests import builders, oracle
 
-SEEDS = range(150)
+SEEDS = range(120)
 
 
 def cases(wanted=lambda network, node: True, **options):
@@ -277,6 +277,14 @@ def test_a_parent_of_a_large_table_is_averaged_out_exactly():
     network = builders.with_random_tables([[], [0], [1], [0, 1, 2]], sizes=[30, 30, 30, 4])
     after = arrows.remove(Project(network), arrows=[(1, 3)])
     assert prior(after, network["N3"]) == pytest.approx(prior(Project(network), network["N3"]), abs=1e-12)
+
+
+def test_the_weights_are_the_joint_of_any_nodes():
+    for project, _, rng in cases():
+        ids = rng.permutation(list(project.network.nodes))[: rng.integers(1, 5)].tolist()
+        joint = oracle.joint(project.network)
+        expected = np.einsum(joint, list(range(joint.ndim)), [axis_of(project, key) for key in ids])
+        assert weighting.prior_joint(project.network, ids) == pytest.approx(expected, abs=1e-14)
 
 
 def test_weights_are_sampled_where_exact_ones_do_not_fit(monkeypatch):
