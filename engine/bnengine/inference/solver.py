@@ -18,7 +18,7 @@ from bnengine.inference.live_tree import LiveTree
 from bnengine.inference.plan import BYTES_PER_ENTRY, Plan, make_plan
 from bnengine.inference.result import Result
 from bnengine.model import Evidence, Finding, Gate, Kind, Network, Node
-from bnengine.model.distributions import Floats
+from bnengine.model.distributions import Floats, prepare
 from bnengine.model.evidence import NamedEvidence, by_name, intervened, relevant_nodes, resolve
 from bnengine.model.problems import row_problems
 
@@ -50,6 +50,7 @@ class Solver:
     def _start_over(self, network: Network) -> None:
         self.network = network
         self._order = network.order  # the plan numbers variables by it
+        prepare([node.distribution for node in network])
         self._flawed = {node.id for node in network if not node.distribution.finished}
         self._planned = self._improved = False
         vars(self).pop("_may_fit", None)

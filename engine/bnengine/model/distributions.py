@@ -4,7 +4,7 @@ All three are immutable and compare by identity. Axes are the parents in order, 
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -21,6 +21,7 @@ Bools = NDArray[np.bool_]
 
 MAX_TABLE_CELLS = 2**24
 MAX_TABLE_PARENTS = 60  # numpy allows 64 axes
+_SMALL = 1000  # cells
 ROW_TOLERANCE = 1e-3
 _SLACK = ROW_TOLERANCE + 1e-12  # so that rounding never counts against a row
 
@@ -81,10 +82,7 @@ class Table:
     @cached_property
     def finished(self) -> bool:
         """Whether every row is a distribution, to within the tolerance."""
-        cells, sums = self.weights.ravel(), self.row_sums
-        # Several times quicker than min and max on a small table. argmin also finds a NaN.
-        low, high = sums.item(sums.argmin()), sums.item(sums.argmax())
-        return bool(cells.item(cells.argmin()) >= 0 and 1 - low <= _SLACK and high - 1 <= _SLACK)
+        return _are_distributions(self.weights.ravel(), self.row_sums)
 
     @cached_property
     def probabilities(self) -> Floats:
@@ -96,6 +94,37 @@ class Table:
         scaled = (rows / sums).reshape(self.shape)
         scaled.flags.writeable = False
         return scaled
+
+
+def prepare(distributions: Iterable["Distribution"]) -> None:
+    """Fills in `finished` and `probabilities` of many small tables in one pass, where a numpy call for each
+    would take most of a first query. If any row needs care, all are left to work it out for themselves."""
+    tables = [
+        each
+        for each in distributions
+        if type(each) is Table and each.weights.size <= _SMALL and "finished" not in vars(each)
+    ]
+    if len(tables) < 4:
+        return
+    arrays = [table.weights for table in tables]
+    cells = np.concatenate(arrays, axis=None)
+    widths = np.array([each.shape[-1] for each in arrays]).repeat(
+        [each.size // each.shape[-1] for each in arrays]
+    )
+    sums = np.add.reduceat(cells, widths.cumsum() - widths)
+    if _are_distributions(cells, sums):
+        cells /= sums.repeat(widths)
+        cells.flags.writeable = False
+        start = 0
+        for table, weights in zip(tables, arrays, strict=True):
+            own = cells[start : (start := start + weights.size)].reshape(weights.shape)
+            vars(table).update(finished=True, probabilities=own)
+
+
+def _are_distributions(cells: Floats, sums: Floats) -> bool:
+    # Several times quicker than min and max on a small table. argmin also finds a NaN.
+    low, high = sums.item(sums.argmin()), sums.item(sums.argmax())
+    return bool(cells.item(cells.argmin()) >= 0 and 1 - low <= _SLACK and high - 1 <= _SLACK)
 
 
 @dataclass(frozen=True, eq=False)
