@@ -59,6 +59,8 @@ def first_window(path: Path | None = None) -> "Window":
     window = Window()
     if path is None:
         window.show_welcome()
+    else:
+        window.show_canvas()
     window.show()
     if sys.platform == "darwin":  # elsewhere, filtering every event would only cost time
         FileOpenEvents()

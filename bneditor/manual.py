@@ -8,7 +8,7 @@ import bnresources
 from bneditor.theme import colour, themes
 from bneditor.widgets.basics import row
 
-FIRST = ("drawing", "tables", "files", "tutorial")
+FIRST = ("tutorial", "drawing", "tables", "files")
 PICTURE_WIDTH = 700
 
 
@@ -34,12 +34,13 @@ class Page(QTextBrowser):
                 style.setCellPadding(5)
                 style.setBorderBrush(colour(themes.current.line))
                 frame.setFormat(style)
-        block = document.begin().next()
+        block = document.begin()
         while block.isValid():
-            if (spacing := block.blockFormat()).headingLevel():
-                spacing.setTopMargin(20)
-                spacing.setBottomMargin(6)
-                QTextCursor(block).setBlockFormat(spacing)
+            cursor, spacing = QTextCursor(block), block.blockFormat()
+            if not cursor.currentTable() and not spacing.nonBreakableLines():
+                spacing.setTopMargin(22 if spacing.headingLevel() else 3 if block.textList() else 8)
+                spacing.setBottomMargin(3 if block.textList() else 8)
+                cursor.setBlockFormat(spacing)
             block = block.next()
 
 

@@ -25,12 +25,13 @@ class Hit(NamedTuple):
 
 
 def _rank(words: list[str], text: str, also: str) -> tuple[int, int] | None:
-    """Whole text, then its start, then anywhere in it, then in `also`; shorter texts first."""
+    """The whole text, then its start, the start of its words, anywhere in it, in `also`. Shorter first."""
     text = text.casefold()
     if all(word in text for word in words):
-        return (0 if text == " ".join(words) else 1 if text.startswith(words[0]) else 2), len(text)
+        starts = all(f" {word}" in f" {text}" for word in words)
+        return [text == " ".join(words), text.startswith(words[0]), starts, True].index(True), len(text)
     also = f"{text} {also.casefold()}"
-    return (3, len(text)) if all(word in also for word in words) else None
+    return (4, len(text)) if all(word in also for word in words) else None
 
 
 class SearchBox(QLineEdit):

@@ -15,7 +15,7 @@ GESTURES = {
         "Rename": "Double-click the name",
         "Select": "Click a name, or drag a box",
         "Select more": "Shift-click a name",
-        "Move without snapping": "Alt-drag",
+        "Move without snapping": "Ctrl-drag",
         "Nudge": "Arrow keys; Shift for more",
         "Go to a neighbour": "Ctrl+arrow; Shift adds it",
         "Cancel a drag": "Esc",
@@ -23,7 +23,7 @@ GESTURES = {
     "Evidence on a card": {
         "Observe, or retract": "Click a state, or press 1 to 9",
         "Rule out": "Shift-click a state",
-        "Intervene": "Alt-click a state",
+        "Intervene": "Ctrl+Shift-click, or Alt-click",
         "Give a likelihood": "Right-click the card",
     },
     "In a table": {

@@ -96,8 +96,11 @@ class StatusBar(QStatusBar):
             return
         self._sized = network
         parts = [counted(len(network), "node"), counted(len(network.arrows), "arrow")]
-        joint = big_number(network.joint_parameters)
-        parts.append(f"{counted(network.parameters, 'number')}, where the full joint needs {joint}")
+        joint, numbers = network.joint_parameters, network.parameters
+        parts.append(
+            counted(numbers, "number")
+            + f", where the full joint needs {big_number(joint)}" * (joint > numbers)
+        )
         self.totals.setText("      ".join(parts) if network else "")
         flawed = sum(not node.distribution.finished for node in network)
         self.flaws.setText(f"⚠ Rests on {counted(flawed, 'unfinished table')}")

@@ -32,6 +32,12 @@ from bnengine.graph.layout_spread import free_spot
 from bnengine.model import Kind
 
 Keys = Qt.KeyboardModifier
+CLICKS = {
+    Keys.ShiftModifier: Kind.RULED_OUT,
+    Keys.AltModifier: Kind.INTERVENTION,
+    # Many Linux desktops keep Alt-click to themselves.
+    Keys.ControlModifier | Keys.ShiftModifier: Kind.INTERVENTION,
+}
 NEW_CARD = 186.0, 78.0
 EDGE = 14  # pixels from the view's edge at which a drag scrolls it
 
@@ -194,7 +200,7 @@ class Canvas(View):
         row = scene.cards[thing.nodes[0]].row_at(point) if thing.nodes else None
         if thing.nodes and self._on_shared_bar(thing.nodes[0], point) and not self.adding():
             return gestures.Move(self, point, thing, lambda: self._list_states(thing.nodes[0]))
-        if row is None or self.keys & Keys.ControlModifier:
+        if row is None or self.keys == Keys.ControlModifier:
             return gestures.Move(self, point, thing, pick)
         return gestures.Move(self, point, thing, lambda: self._click_state(thing.nodes[0], row))
 
@@ -211,8 +217,7 @@ class Canvas(View):
         if state == MORE:
             self._list_states(node_id)
         else:
-            kinds = {Keys.AltModifier: Kind.INTERVENTION, Keys.ShiftModifier: Kind.RULED_OUT}
-            self.edits.toggle_finding(node_id, state, kinds.get(self.keys, Kind.OBSERVED))
+            self.edits.toggle_finding(node_id, state, CLICKS.get(self.keys, Kind.OBSERVED))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.inline.close()

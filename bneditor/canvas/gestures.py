@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from bneditor.canvas.canvas import Canvas
 
 SNAP_PIXELS = 6
+FREELY = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
 
 
 class Gesture:
@@ -97,7 +98,7 @@ class RubberBand(Gesture):
 
 
 class Move(Gesture):
-    """Cards snap to the centres and edges of those in view, unless Alt is held."""
+    """Cards snap to the centres and edges of those in view, unless Ctrl or Alt is held."""
 
     def __init__(
         self, canvas: "Canvas", start: QPointF, grabbed: Picked, click: Callable[[], object]
@@ -122,7 +123,7 @@ class Move(Gesture):
     def _offset(self, point: QPointF) -> tuple[tuple[float, float], list[Box]]:
         offset = [float(round(point.x() - self.start.x())), float(round(point.y() - self.start.y()))]
         lead, guides = self._lead, []
-        if lead and self._others and not self.canvas.keys & Qt.KeyboardModifier.AltModifier:
+        if lead and self._others and not self.canvas.keys & FREELY:
             for axis in (0, 1):
                 mine = centre_of(lead)[axis], lead[axis], lead[axis + 2]
                 gap, line, other = min(

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from bneditor.widgets.basics import column, label, literal
+from bneditor.widgets.icons import icon
 
 CANCEL = "Cancel"
 
@@ -81,6 +82,9 @@ def choose_file(
     """Filters read "Name (*.ext *.other)". A name typed without an extension gets its filter's."""
     dialog = QFileDialog(parent, title, str(start))
     dialog.setNameFilters(filters)
+    for name, sign in (("backButton", "back"), ("forwardButton", "forward"), ("toParentButton", "up")):
+        if found := dialog.findChild(QToolButton, name):  # in Qt's own dialog, where they are always black
+            found.setIcon(icon(sign))
     if saving:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
 

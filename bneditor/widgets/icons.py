@@ -1,4 +1,4 @@
-"""The toolbar's icons, in the colour of the theme. An icon font would hold up the first window."""
+"""Icons, in the colour of the theme. An icon font would hold up the first window."""
 
 from collections.abc import Iterable
 
@@ -17,24 +17,32 @@ PATHS = {
     "A1.5 1.5 0 0 1 4.5 3zM9 6v6M6 9h6",
     "arrange": "M7 2h4v4H7zM2 12h4v4H2zM12 12h4v4h-4zM9 6v3M4 12V9h10v3",
     "fit": "M2 6V3h3M13 3h3v3M16 12v3h-3M5 15H2v-3M6 7h6v4H6z",
-    "paths": "M2 4a2 2 0 1 0 4 0 2 2 0 1 0-4 0M12 4a2 2 0 1 0 4 0 2 2 0 1 0-4 0M7 14a2 2 0 1 0 4 0 2 2 0 1 0-4 0"
-    "M5 6l3 6M13 6l-3 6",
+    "paths": "M2 4a2 2 0 1 0 4 0 2 2 0 1 0-4 0M12 4a2 2 0 1 0 4 0 2 2 0 1 0-4 0"
+    "M7 14a2 2 0 1 0 4 0 2 2 0 1 0-4 0M5 6l3 6M13 6l-3 6",
     "unseen": "M1.5 9Q9 .5 16.5 9 9 17.5 1.5 9zM7 9a2 2 0 1 0 4 0 2 2 0 1 0-4 0M3 2.5l12 13",
+    "back": "M11 4 6 9l5 5",
+    "forward": "M7 4l5 5-5 5",
+    "up": "M4 11l5-5 5 5",
     "search": "M3.5 8a4.5 4.5 0 1 0 9 0 4.5 4.5 0 1 0-9 0M11.5 11.5 15 15",
 }
+
+
+def _drawn(name: str, ink: str, ratio: float) -> QPixmap:
+    drawn, side = QPixmap(), round(SIZE * ratio)
+    drawn.loadFromData(
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{side}" height="{side}" viewBox="0 0 {SIZE} {SIZE}">'
+        f'<path d="{PATHS[name]}" fill="none" stroke="{ink}" stroke-width="1.4" stroke-linecap="round" '
+        'stroke-linejoin="round"/></svg>'.encode()
+    )
+    drawn.setDevicePixelRatio(ratio)
+    return drawn
 
 
 def icon(name: str) -> QIcon:
     made = QIcon()
     for ratio in {screen.devicePixelRatio() for screen in QGuiApplication.screens()}:
-        drawn, side = QPixmap(), round(SIZE * ratio)
-        drawn.loadFromData(
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{side}" height="{side}" viewBox="0 0 {SIZE} {SIZE}">'
-            f'<path d="{PATHS[name]}" fill="none" stroke="{themes.current.ink}" stroke-width="1.4" '
-            'stroke-linecap="round" stroke-linejoin="round"/></svg>'.encode()
-        )
-        drawn.setDevicePixelRatio(ratio)
-        made.addPixmap(drawn)
+        made.addPixmap(_drawn(name, themes.current.ink, ratio))
+        made.addPixmap(_drawn(name, themes.current.border, ratio), QIcon.Mode.Disabled)
     return made
 
 

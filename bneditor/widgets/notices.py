@@ -1,7 +1,6 @@
 """Messages that float over the canvas, in place of dialogs."""
 
 from PySide6.QtCore import QEvent, QObject, QTimer
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from bneditor.widgets.basics import button, label, row
@@ -27,6 +26,8 @@ class Notices(QObject):
         host.installEventFilter(self)
 
     def show(self, notice: Notice) -> None:
+        from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent  # its enums are slow to make
+
         self.withdraw(notice.key)
         frame = QFrame(self._host)
         frame.setProperty("role", "alert" if notice.error else "notice")

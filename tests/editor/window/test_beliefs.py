@@ -50,7 +50,7 @@ def test_each_kind_of_evidence_is_set_on_the_card_and_looks_different(editor):
     for keys, row, kind, cloudy in (
         (Keys.NoModifier, 0, Kind.OBSERVED, "16.7%"),
         (Keys.ShiftModifier, 1, Kind.RULED_OUT, "16.7%"),
-        (Keys.AltModifier, 0, Kind.INTERVENTION, "50.0%"),
+        (Keys.ControlModifier | Keys.ShiftModifier, 0, Kind.INTERVENTION, "50.0%"),
     ):
         editor.click(editor.state("Sprinkler", row), keys)
         assert (editor.project.evidence[key].kind, editor.reads("Cloudy")[0]) == (kind, cloudy)

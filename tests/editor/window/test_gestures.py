@@ -104,8 +104,8 @@ def test_moving_costs_no_inference_and_undoes(burglar):
     assert burglar.card("Alarm").pos() == QPointF(0, 170)
 
 
-@pytest.mark.parametrize(("keys", "x"), [(Keys.NoModifier, 160), (Keys.AltModifier, 156)])
-def test_a_card_snaps_to_its_neighbours_unless_alt_is_held(burglar, keys, x):
+@pytest.mark.parametrize(("keys", "x"), [(Keys.NoModifier, 160), (Keys.ControlModifier, 156)])
+def test_a_card_snaps_to_its_neighbours_unless_ctrl_is_held(burglar, keys, x):
     start = burglar.title("Alarm")
     burglar.drag(start, start + QPoint(156, 0), keys)
     assert burglar.position("Alarm") == (x, 170)
