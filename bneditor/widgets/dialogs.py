@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QLayout,
     QPlainTextEdit,
+    QToolButton,
     QWidget,
 )
 
