@@ -192,9 +192,8 @@ PARTS = {"table": large_table, "gate": large_gate, "cell": cell_by_size, "edits"
 def main(wanted):
     with tempfile.TemporaryDirectory() as home:
         os.environ[storage.HOME_VARIABLE] = home
-        app.application()
+        favour_gui_thread(app.application())
         window = Window()
-        favour_gui_thread(window)
         window.resize(1500, 900)
         window.show_canvas()
         window.show()
