@@ -154,6 +154,8 @@ class Beliefs(QObject):
         self.changed.emit()
 
     def _improve(self) -> None:
-        self._lane.submit(
-            lambda job: self._kept.solver and self._kept.solver.improve(job.cancel), lambda _: None
-        )
+        def work(job: Job) -> None:
+            if solver := self._kept.solver:
+                solver.improve(job.cancel)
+
+        self._lane.submit(work, lambda _: None)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 import bnresources
 from bneditor.theme import colour, themes
 from bneditor.widgets.basics import row
+from bneditor.widgets.naming import named
 
 FIRST = ("tutorial", "drawing", "tables", "files")
 PICTURE_WIDTH = 700
@@ -46,14 +47,16 @@ class Page(QTextBrowser):
 
 class Manual(QDialog):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, windowTitle="bneditor manual")
+        super().__init__(parent)
+        self.setWindowTitle("bneditor manual")
         self.paths = sorted(
             bnresources.DOCS.glob("*.md"), key=lambda path: ((*FIRST, path.stem).index(path.stem), path)
         )
-        self.topics = QListWidget(accessibleName="Topics", wordWrap=True)
+        self.topics = named(QListWidget(), "Topics")
+        self.topics.setWordWrap(True)
         self.topics.setFixedWidth(220)
         self.topics.addItems([path.read_text("utf-8").partition("\n")[0].lstrip("# ") for path in self.paths])
-        self.page = Page(accessibleName="Page", openLinks=False)
+        self.page = named(Page(openLinks=False), "Page")
         self.page.anchorClicked.connect(self._follow)
         self.topics.currentRowChanged.connect(self._turn)
         self.setLayout(row(self.topics, self.page, margin=10))

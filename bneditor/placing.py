@@ -11,6 +11,7 @@ from bnengine.graph import layout
 from bnengine.model import Point, Project
 
 QUICK_LAYOUT = 250  # nodes plus arrows that Graphviz lays out within a frame or two
+FARTHEST = 1e8  # a position beyond this counts as none
 
 
 def arranged(project: Project, cancel: Cancel = NEVER) -> Project:
@@ -27,6 +28,9 @@ def arranged(project: Project, cancel: Cancel = NEVER) -> Project:
 def placed(project: Project, cancel: Cancel = NEVER) -> Project:
     """Every node gets a position, and imported positions are spread until no cards overlap."""
     positions, count = project.layout.positions, len(project.network)
+    if far := {key for key, (x, y) in positions.items() if abs(x) + abs(y) > FARTHEST}:
+        positions = {key: point for key, point in positions.items() if key not in far}
+        project = replace(project, layout=replace(project.layout, positions=positions))
     sizes = card_sizes(project)
     if len(positions) == count and not project.layout.imported:
         return project

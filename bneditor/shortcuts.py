@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QScrollArea, QWidget
 
 from bneditor.actions import Actions, keys_of
 from bneditor.widgets.basics import column, holding, label, row
+from bneditor.widgets.naming import named
 
 GESTURES = {
     "Drawing": {
@@ -60,7 +61,8 @@ def _listed(sections: dict[str, dict[str, str]]) -> QWidget:
 
 class ShortcutSheet(QDialog):
     def __init__(self, parent: QWidget, actions: Actions) -> None:
-        super().__init__(parent, windowTitle="Gestures and shortcuts")
+        super().__init__(parent)
+        self.setWindowTitle("Gestures and shortcuts")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menus: dict[str, dict[str, str]] = {name: {} for name in actions.menus}
         for text, (command, action) in actions.entries.items():
@@ -73,7 +75,7 @@ class ShortcutSheet(QDialog):
                 halves[2 * done + len(entries) > total][name] = entries
                 done += len(entries)
         content = holding(row(*map(_listed, (GESTURES, *halves)), spacing=36, margin=20))
-        scroller = QScrollArea(widgetResizable=True, accessibleName=self.windowTitle())
+        scroller = named(QScrollArea(widgetResizable=True), self.windowTitle())
         scroller.setWidget(content)
         self.setLayout(column(scroller))
         self.resize(

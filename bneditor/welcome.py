@@ -67,7 +67,7 @@ class Welcome(QScrollArea):
         for at, tile in enumerate(self.tiles):
             grid.addWidget(tile, *divmod(at, COLUMNS))
             grid.setColumnStretch(at % COLUMNS, 1)
-        recent = [
+        recent: list[QWidget] = [
             button(path.name, partial(files.open, path), "link", str(path))
             for path in storage.recent_files()[:MOST_RECENT]
         ]

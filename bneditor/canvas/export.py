@@ -17,6 +17,7 @@ from bnengine.wording import counted
 
 MARGIN = 20
 MOST_PIXELS, LONGEST_SIDE = 60e6, 30_000
+PNG_SPEED = 70  # of 100: light compression
 LONGEST_PAGE = 14_400  # points: the most that PDF readers accept
 
 
@@ -73,7 +74,7 @@ class Picture:
         buffer, size = QBuffer(), self.area.size()
         buffer.open(QBuffer.OpenModeFlag.WriteOnly)
         if suffix == ".png":
-            self.image().save(buffer, "PNG")  # type: ignore[call-overload]
+            self.image().save(buffer, "PNG", PNG_SPEED)  # type: ignore[call-overload]
         elif suffix == ".svg":
             generator = QSvgGenerator()
             generator.setOutputDevice(buffer)

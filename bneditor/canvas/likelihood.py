@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QScrollArea, QWidget
 
 from bneditor.widgets import dialogs
 from bneditor.widgets.basics import holding, label, set_role
+from bneditor.widgets.naming import named
 from bneditor.workspace import Workspace
 from bnengine.editing import findings
 from bnengine.editing.typed import HINT, read_number
@@ -18,7 +19,7 @@ def ask_likelihood(parent: QWidget, workspace: Workspace, node_id: int) -> None:
     form, fields = QFormLayout(), {}
     form.setContentsMargins(0, 0, 4, 0)
     for state in node.states:
-        field = fields[state.id] = QLineEdit(f"{weights.get(state.id, 1):.15g}", accessibleName=state.label)
+        field = fields[state.id] = named(QLineEdit(f"{weights.get(state.id, 1):.15g}"), state.label)
         form.addRow(label(state.label[:40], wrap=False), field)
     body = QScrollArea(widgetResizable=True)
     body.setWidget(holding(form))

@@ -16,7 +16,7 @@ class Minimap(QWidget):
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
         self._canvas = canvas
-        self.wanted = storage.settings().value("minimap", True, bool)
+        self.wanted = bool(storage.settings().value("minimap", True, bool))
         self._content, self._picture, self._to_map = QRectF(), QPixmap(), QTransform()
         self.setAccessibleName("Minimap")
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -50,7 +50,7 @@ class Minimap(QWidget):
 
     def _follow(self) -> None:
         canvas, area = self._canvas, self._content
-        needed = bool(self.wanted) and not area.isNull() and not canvas.visible_area().contains(area)
+        needed = self.wanted and not area.isNull() and not canvas.visible_area().contains(area)
         self.move(canvas.width() - WIDTH - MARGIN, canvas.height() - HEIGHT - MARGIN)
         self.setVisible(needed and canvas.width() > 2 * WIDTH and canvas.height() > 2 * HEIGHT)
         self.update()

@@ -17,8 +17,10 @@ _ESCAPES = str.maketrans(
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
     | {"≈": r"$\approx$", "≥": r"$\geq$", "≤": r"$\leq$", "≠": r"$\neq$", "→": r"$\rightarrow$"}
 )
-_OPENING = r"""\documentclass[tikz,border=8pt]{standalone}
+_OPENING = r"""%% pdflatex runs out of memory at several hundred cards; lualatex does not.
+\documentclass[tikz,border=8pt]{standalone}
 \usepackage[T1]{fontenc}
+\usepackage{lmodern}
 \usetikzlibrary{arrows.meta}
 \begin{document}
 %(colours)s

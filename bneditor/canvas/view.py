@@ -55,7 +55,7 @@ class View(QWidget):
         return self.network_scene.look.zoom
 
     def _device_origin(self) -> QPoint:
-        x, y = (max(-FARTHEST, min(FARTHEST, at * self.devicePixelRatioF())) for at in self._origin.toTuple())  # type: ignore[attr-defined]
+        x, y = (max(-FARTHEST, min(FARTHEST, at * self.devicePixelRatioF())) for at in self._origin.toTuple())
         return QPoint(round(x), round(y))
 
     def placing(self) -> QTransform:

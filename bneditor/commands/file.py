@@ -43,7 +43,7 @@ def install(window: "Window") -> None:
             ),
             opening(
                 "Reopen with encoding…",
-                lambda: files.source and files.choose_encoding(files.source),
+                lambda: files.choose_encoding(files.source) if files.source else None,
                 enabled=lambda: files.source is not None,
             ),
             saving("Save", files.save, "Ctrl+S", "save"),

@@ -45,7 +45,10 @@ def button(text: str, run: Callable[[], object], role: str = "", tip: str = "") 
 
 def tool_button(text: str, name: str, run: Callable[[], object]) -> QToolButton:
     """A flat button whose text may be a mere sign; `name` says what it does."""
-    made = QToolButton(text=text, toolTip=name, accessibleName=name)
+    made = QToolButton()
+    made.setText(text)
+    made.setToolTip(name)
+    made.setAccessibleName(name)
     made.clicked.connect(lambda: run())
     return made
 

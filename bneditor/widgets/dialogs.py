@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 
 from bneditor.widgets.basics import column, label, literal
 from bneditor.widgets.icons import icon
+from bneditor.widgets.naming import named
 
 CANCEL = "Cancel"
 
@@ -72,7 +73,7 @@ def listing(lines: Sequence[str]) -> QPlainTextEdit:
 
 def choice(name: str, usual: Sequence[str]) -> QComboBox:
     """One of the usual answers, or any other."""
-    box = QComboBox(editable=True, accessibleName=name)
+    box = named(QComboBox(editable=True), name)
     box.addItems(usual)
     return box
 

@@ -135,7 +135,7 @@ def rearrange(project: Project, positions: Mapping[int, Point], sizes: Mapping[i
     cards = Boxes()
     for key, point in positions.items():
         cards.put(key, box_around(point, sizes[key]))
-    notes = []
+    notes: list[Note] = []
     for note in project.layout.notes:
         # Text is not measured here, so its height is a generous guess.
         lines = sum(1 + int(7.5 * len(line) / max(40.0, note.width - 20)) for line in note.text.split("\n"))

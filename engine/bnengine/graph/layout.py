@@ -141,7 +141,8 @@ def _rows(ranks: list[Rank], sizes: Sizes, squeeze: float) -> list[tuple[Rank, f
 
 
 def _stacked(rows: Sequence[tuple[Rank, float]], sizes: Sizes) -> dict[int, Point]:
-    positions, top = {}, 0.0
+    positions: dict[int, Point] = {}
+    top = 0.0
     for row, gap in rows:
         height = max(sizes[node][1] for _, node in row)
         positions |= {node: (x, top + height / 2) for x, node in row}

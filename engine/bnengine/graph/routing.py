@@ -9,7 +9,8 @@ from bnengine.model import Point
 
 CLEARANCE = 12.0
 EDGE_GAP = 3.0
-SEARCH_STEPS = 600
+SEARCH_STEPS = 2000
+LONGEST = 50_000.0  # each step of the search costs in proportion to the arrow's length
 GREED = 1.6  # weighted A*: a slightly longer route, found much sooner
 
 
@@ -36,7 +37,8 @@ def route(cards: Boxes, parent: int, child: int) -> list[Point]:
     reached: dict[Point, tuple[float, tuple[Point, ...]]] = {start: (0.0, ())}
     tried: set[tuple[Point, int]] = set()
     frontier = [(0.0, start, goal)]
-    for _ in range(SEARCH_STEPS):
+    length = math.dist(start, goal)
+    for _ in range(0 if length > LONGEST else round(SEARCH_STEPS / max(1, length / 2000))):
         while frontier and frontier[0][2] in reached:
             heapq.heappop(frontier)
         if not frontier:

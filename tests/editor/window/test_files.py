@@ -61,6 +61,19 @@ def test_a_damaged_file_is_named_with_its_line_and_changes_nothing(burglar, bif)
     assert burglar.open(bif).project is before and "year.bif, line 3" in burglar.notices()
 
 
+@pytest.mark.parametrize("far", ["1e7", "1e13", "1e300"])
+def test_a_card_absurdly_far_away_hangs_nothing(editor, saved, far):
+    saved.write_text(saved.read_text("utf-8").replace("[0.0,170.0]", f"[{far},170.0]"), "utf-8")
+    editor.open(saved).canvas.grab()
+    for node in editor.network:
+        editor.workspace.reveal([node.id])
+        editor.scene.arrows.route()
+        editor.window.minimap.redraw()
+        editor.window.grab()
+    editor.run("Arrange")
+    assert editor.settle().scene.content().width() < 2000
+
+
 def test_a_failed_save_leaves_the_old_file_whole(editor, saved, monkeypatch):
     def full(_):
         raise OSError(28, "No space left on device")
