@@ -40,7 +40,7 @@ def schedule(
         raise MethodError(_TOO_LARGE.format("more than 1e15"))
     order = plan.order.tolist()
     if len(keep) == 1:
-        order = _ending_at(*keep, _steps(factors, order))
+        order = _ending_at(min(keep), _steps(factors, order))
     chosen = [factors.variable[node_id] for node_id in first if node_id in factors.variable]
     return _steps(factors, [v for v in dict.fromkeys([*chosen, *order]) if v not in keep])
 
