@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QPoint
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
 from bneditor.panels.model.grid.grid import Grid, Tool, native
@@ -40,10 +41,7 @@ class TableEditor(QWidget):
         ]
         grid.tools += tools
         self.buttons = {
-            tool.text: button(
-                f"{tool.text} ({native(tool.keys)})", partial(grid.use, tool), "link", TIPS[tool.text]
-            )
-            for tool in tools
+            tool.text: button(tool.text, partial(grid.use, tool), "link", TIPS[tool.text]) for tool in tools
         }
         self._row_tools = holding(row(*self.buttons.values(), None, spacing=2))
         self.functions = {
@@ -83,6 +81,11 @@ class TableEditor(QWidget):
             if each.id in family.only
         ]
         self.filter_text.setText(f"{counted(family.rows, 'row')} with {listed(held)}")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        for tool in self.grid.tools:
+            if tool.text in self.buttons:
+                self.buttons[tool.text].setText(tool.text + f" ({native(tool.keys)})" * (self.width() > 330))
 
     def go_to(self, row: int, state: int) -> None:
         """`row` counts in the whole table, whatever the filter."""

@@ -10,6 +10,7 @@ from bneditor.panels.model.grid.sheet import Block, Index, Sheet, one_cell
 from bneditor.theme import colour, themes
 
 NARROWEST, WIDEST = 64, 170  # of a column of numbers
+LEGIBLE = 58  # a column of labels
 SCROLL_BAR = 11
 
 
@@ -76,7 +77,10 @@ class SheetView(QTableView):
         extra = painting.CHEVRON * self.corner.has_menus
         labels = [painting.natural_width(each, extra) for each in sheet.label_headings]
         fewest = min(len(columns) * (NARROWEST + 10), room * 2 // 5)
-        labels = painting.squeezed(labels, max(room - sum(columns), min(room * 3 // 5, room - fewest)))
+        left = room - sum(columns)
+        if left < LEGIBLE * len(labels):  # the numbers will scroll, or the labels be very short
+            left = max(left, min(room * 3 // 5, room - fewest))
+        labels = painting.squeezed(labels, left)
         least = max(
             [
                 NARROWEST,
