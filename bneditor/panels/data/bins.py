@@ -1,8 +1,10 @@
 """One column's values as the states that they would become, with the controls for its bins."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -24,10 +26,19 @@ class Histogram(QWidget):
         super().__init__()
         self.setAccessibleName("Histogram of the column, with the cuts between its bins")
         self.setMinimumSize(120, 60)
-        self._heights, self._edges, self.cuts = np.zeros(0), np.zeros(0), tuple[float, ...]()
+        self._heights: NDArray[Any] = np.zeros(0)
+        self._ends, self.cuts = (0.0, 1.0), tuple[float, ...]()
 
     def show_numbers(self, numbers: Floats, weights: Floats, cuts: tuple[float, ...]) -> None:
-        self._heights, self._edges = np.histogram(numbers, min(BARS, max(1, len(numbers))), weights=weights)
+        if len(numbers) > 1:
+            # Bars of a whole number of the data's own steps, or some would catch more values than others.
+            span = numbers[-1] - numbers[0]
+            step = max(np.diff(numbers).min(), span / 1e6)
+            width = step * np.ceil(span / step / BARS)
+            self._heights = np.bincount(((numbers - numbers[0] + step / 2) // width).astype(int), weights)
+            self._ends = numbers[0], numbers[-1]
+        else:
+            self._heights = np.zeros(0)
         self.cuts = cuts
         self.update()
 
@@ -35,7 +46,7 @@ class Histogram(QWidget):
         if not self._heights.any():
             return
         theme, floor = themes.current, self.height() - AXIS
-        low, high = self._edges[0], self._edges[-1]
+        low, high = self._ends
         width = (self.width() - 1) / len(self._heights)
         with QPainter(self) as painter:
             painter.setFont(font(11))

@@ -221,7 +221,7 @@ def _value(matched: Matched, row: int, at: int) -> Cell:
         return Cell(text, "muted" if matched.network and at != matched.matching.weight else "ink")
     node, state = matched.network.nodes[matched.matching.nodes[at]], _state(matched, row, at)
     if state == UNKNOWN:
-        return Cell(text, "blocked", why_unknown(node, text, matched.table.decimal), 1.0, "blocked_soft")
+        return Cell(text, "blocked", why_unknown(node, text, matched.table.decimal), 1.0, "blocked")
     if state == MISSING:
         return Cell(text, "muted", "Missing")
     return Cell(text, tip=f"{node.label} = {node.states[state].label}")

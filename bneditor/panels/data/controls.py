@@ -20,6 +20,7 @@ def number_box(
 ) -> QDoubleSpinBox:
     box = _NumberBox(decimals=decimals, minimum=low, maximum=high, value=value, accessibleName=name)
     box.setAlignment(Qt.AlignmentFlag.AlignRight)
+    box.setButtonSymbols(box.ButtonSymbols.NoButtons)
     box.setFixedWidth(56)
     box.setToolTip(tooltip(tip))
     return box

@@ -48,6 +48,13 @@ def _preview(job: Job, network: Network, cases: Cases, options: FitOptions) -> P
     return Preview(network, cases, found, sorted(changes, key=lambda change: -change[1]))
 
 
+def _chance(value: float) -> str:
+    """Only certainty shows as 0 or 1."""
+    if 0 < value < 0.0005 or 0.9995 <= value < 1:
+        return "<0.001" if value < 0.5 else ">0.999"
+    return f"{value:.3f}" if 0 < value < 1 else f"{value:g}"
+
+
 class FitPanel(DataPanel):
     key, purpose = "fit", "Learn the network's numbers from cases"
 
@@ -221,8 +228,8 @@ class FitPanel(DataPanel):
                 )
             old, new = before[at, part - 2], after[at, part - 2]
             if unseen[at]:
-                return Cell(f"{new:.3g}", "muted", "This row saw no data", new, "evidence_soft")
-            return Cell(f"{old:.2g} → {new:.2g}", tip=f"From {old:.6g} to {new:.6g}", bar=new)
+                return Cell(_chance(new), "muted", "This row saw no data", new, "evidence")
+            return Cell(f"{_chance(old)} → {_chance(new)}", tip=f"From {old:.6g} to {new:.6g}", bar=new)
 
         states = [Head(state.label, 122, True) for state in node.states]
         self.rows.fill([Head("Given"), Head("Cases", 72, True), *states], len(shown), cell)

@@ -29,7 +29,7 @@ class Cell(NamedTuple):
     tone: str = "ink"  # a colour of the theme
     tip: str = ""
     bar: float = 0.0  # the share of the cell that is filled
-    fill: str = "accent_soft"
+    fill: str = "accent"
     menu: bool = False  # a click offers choices
 
 
@@ -77,14 +77,14 @@ class _Painter(QStyledItemDelegate):
         assert isinstance(model, _Model)
         cell = model.cell(index.row(), index.column())
         if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(area, colour(theme.raised if cell.bar else theme.accent_soft))
+            painter.fillRect(area, colour(theme.accent_soft))
         painter.fillRect(area.left(), area.bottom(), area.width(), 1, colour(theme.line))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if cell.bar > 0:
             bar = QRectF(area).adjusted(2, 3, -2, -4)
             bar.setWidth(max(2.0, bar.width() * cell.bar))
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(colour(getattr(theme, cell.fill)))
+            painter.setBrush(colour(getattr(theme, cell.fill), 0.17))
             painter.drawRoundedRect(bar, 3, 3)
         if cell.menu:
             focused = option.state & QStyle.StateFlag.State_HasFocus
@@ -115,6 +115,7 @@ class Grid(QTableView):
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
         self.setCornerButtonEnabled(False)
+        self.setStyleSheet("QTableCornerButton::section { background: transparent; border: none; }")
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setSelectionMode(
             self.SelectionMode.SingleSelection if selects else self.SelectionMode.NoSelection

@@ -14,7 +14,7 @@ from bneditor.widgets.picker import NodePicker
 from bneditor.worker import Job
 from bneditor.workspace import Workspace
 from bnengine import Network, Node
-from bnengine.learning import Cases, Validation, validate
+from bnengine.learning import Cases, FitOptions, Validation, validate
 from bnengine.learning.metrics import Calibration, Roc
 from bnengine.sheets import write_sheets
 from bnengine.wording import counted, percent
@@ -43,7 +43,7 @@ class ValidatePanel(DataPanel):
         self.target: int | None = None
         self.result: Validation | None = None
         self._curves: Curves = []
-        self._tested: tuple[Network, Cases] | None = None
+        self._tested: tuple[Network, Cases, FitOptions] | None = None
         self._error = ""
         workspace.document.replaced.connect(lambda: self._choose(()))
 
@@ -69,7 +69,7 @@ class ValidatePanel(DataPanel):
         self.scores, self.confusion = Grid("Scores", selects=False), Grid("Confusion matrix")
         self.scores.setFixedHeight(3 * ROW_HEIGHT + 4)
         self.confusion.moved.connect(self.refresh_soon)
-        self.roc = Plot("False positives", "True positives", percent="xy")
+        self.roc = Plot("False positive rate", "True positive rate", percent="xy")
         self.calibration = Plot("Predicted", "Observed", percent="xy")
         grids = holding(column(self.scores, self.confusion, spacing=4))
         grids.setFixedWidth(340)
@@ -88,7 +88,7 @@ class ValidatePanel(DataPanel):
         self.picker.show_ids([node.id] if node else [])
         self.folds.setVisible(self.way.currentIndex() == FOLDS)
         self.share.setVisible(self.way.currentIndex() == HOLDOUT)
-        result = self.result if self._tested == (network, cases) else None
+        result = self.result if self._tested == (network, cases, self.session.options()) else None
         self._saving.setEnabled(result is not None)
         self.pages.setCurrentIndex(int(result is not None))
         if result and node:
@@ -98,7 +98,7 @@ class ValidatePanel(DataPanel):
                 f"{counted(round(result.scores.cases), 'case')} tested: {result.method}.", *result.warnings
             )
             return
-        outdated = "The network or the cases have changed since the last result. Validate again."
+        outdated = "The network, cases or settings have changed since the last result. Validate again."
         hint = outdated if self.result else WAYS[self.way.currentText()]
         self._hint.setText("Validating…" if self.lane.job else self._error or hint)
         set_role(self._hint, "error" if self._error else "muted")
@@ -136,7 +136,7 @@ class ValidatePanel(DataPanel):
                 ]
 
             def done(found: tuple[Validation, Curves]) -> None:
-                (self.result, self._curves), self._tested = found, (network, usable[1])
+                (self.result, self._curves), self._tested = found, (network, usable[1], options)
 
             self.lane.submit(
                 work, done, failed=lambda error: setattr(self, "_error", str(error)), label="Validating"
@@ -163,7 +163,7 @@ class ValidatePanel(DataPanel):
             return Cell(
                 f"{count:,.6g}" if count % 1 else f"{count:,.0f}",
                 bar=share,
-                fill="open_soft" if truly == part - 1 else "blocked_soft",
+                fill="open" if truly == part - 1 else "blocked",
             )
 
         called = [f"called {state.label}" for state in node.states]

@@ -33,7 +33,7 @@ PLAIN_CELLS = 20_000  # this many take less time without the compiler than loadi
 
 
 class Found(NamedTuple):
-    logs: Floats  # of each case's probability
+    logs: Floats  # of each case's probability if counting; always -inf for an impossible case
     answers: Floats  # a row for each case: the targets' posteriors end to end, NaN if it is impossible
     counts: Floats  # expected, for the cells of all tables end to end
 

@@ -15,7 +15,7 @@ from bnengine.errors import FileError
 from bnengine.formats.atomic import reason
 from bnengine.formats.limits import ContentError, shown
 from bnengine.formats.source import Progress
-from bnengine.learning.case_table import PART_CELLS, CaseTable, Codes
+from bnengine.learning.case_table import PART_CELLS, CaseTable, Codes, Column
 from bnengine.learning.cases import MOST_CELLS
 from bnengine.learning.cells import decimal_mark
 from bnengine.learning.header import Known, Row, find_start
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from bnengine.learning.workbook_rows import WorkbookRows
 
 SAMPLE_ROWS = 120  # in which to look for the header
-BLOCK_CELLS = 2**13  # split at a time, so that they stay in the processor's cache
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 FilePath = str | os.PathLike[str]
@@ -98,30 +97,34 @@ class CaseFile:
         return whole
 
     def _read(self, part_cells: int, cancel: Cancel, progress: Progress | None) -> Iterator[CaseTable]:
-        rows, line = islice(self.rows, self._first, None), self._first + 1
-        block_rows, found = max(1, BLOCK_CELLS // self._width), 0
+        blocks, line, found = self.rows.blocks(self._first, self._width, cancel), self._first + 1, 0
         with self._errors_named():
             while True:
                 codes: dict[str, int] = defaultdict(count().__next__)
-                blocks: list[Codes] = []
-                while len(blocks) * block_rows * self._width < part_cells:
+                coded, cells = list[Codes](), 0
+                while cells < part_cells and (block := next(blocks, None)):
                     cancel.check()
-                    if not (block := list(islice(rows, block_rows))):
-                        break
-                    self._even_out(block, line + len(blocks) * block_rows)
-                    cells = map(codes.__getitem__, chain.from_iterable(block))
-                    blocks.append(np.fromiter(cells, np.int32, len(block) * self._width))
+                    coded.append(self._coded(block, codes, line + cells // self._width))
+                    cells += len(coded[-1])
                     if progress:
                         progress(self.rows.fraction)
-                if not blocks:
+                if not coded:
                     break
-                grid = np.concatenate(blocks).reshape(-1, self._width)
+                grid = np.concatenate(coded).reshape(-1, self._width)
                 part = self._tidied(codes, grid, np.arange(line, line := line + len(grid)))
                 if len(part):
                     found += len(part)
                     yield part
             if not found:
                 raise ContentError("There are no cases in it, only a header.")
+
+    def _coded(self, block: list[Row] | Column, codes: dict[str, int], first_line: int) -> Codes:
+        if isinstance(block, Column):
+            return np.fromiter(map(codes.__getitem__, block.texts), np.int32).take(block.codes)
+        self._even_out(block, first_line)
+        return np.fromiter(
+            map(codes.__getitem__, chain.from_iterable(block)), np.int32, len(block) * self._width
+        )
 
     def _even_out(self, block: list[Row], first_line: int) -> None:
         width = self._width

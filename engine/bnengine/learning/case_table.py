@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -62,6 +63,12 @@ class CaseTable:
         where = f"{self.name}, row {self.lines[row]}, column {column + 1}"
         named = f" ({self.columns[column]})" if self.headed else ""
         return CellError(f"{where}{named}: {cause}", row, column)
+
+
+def in_blocks(rows: Iterator[list[str]], width: int) -> Iterator[list[list[str]]]:
+    """Few enough at a time to stay in the processor's cache."""
+    while block := list(islice(rows, max(1, 2**13 // width))):
+        yield block
 
 
 def _compacted(texts: list[str], cells: Codes) -> Column:

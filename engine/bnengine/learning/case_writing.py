@@ -1,6 +1,6 @@
 """Writing a long table a part at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -11,17 +11,15 @@ from bnengine.cancel import NEVER, Cancel
 from bnengine.formats.atomic import write_atomically
 from bnengine.learning.case_file import FilePath
 from bnengine.learning.case_table import CaseTable, Codes
-from bnengine.model.distributions import Floats
 from bnengine.sheets import Cell, csv_cell, csv_line, write_sheets
 
 
 class Part(NamedTuple):
-    """Some rows. Each has the cells `texts[codes[row]]`, then `numbers[row]`, then `last[row]`."""
+    """Some rows: `codes[row, column]` indexes `texts` and, past their end, `numbers`."""
 
     texts: Sequence[Cell]
     codes: Codes
-    numbers: Floats | None = None
-    last: Sequence[str] | None = None  # our own words, which need no quoting
+    numbers: Sequence[float] = ()  # finite
 
 
 def is_workbook(path: FilePath) -> bool:
@@ -43,21 +41,13 @@ def write_table(path: FilePath, table: CaseTable, cancel: Cancel = NEVER) -> Non
     )
 
 
-def _rows(part: Part) -> Iterator[list[Cell]]:
-    for at, row in enumerate(np.array(part.texts, object)[part.codes].tolist()):
-        yield (
-            row
-            + ([] if part.numbers is None else part.numbers[at].tolist())
-            + [*(part.last or ())[at : at + 1]]
-        )
+def _rows(part: Part) -> list[list[Cell]]:
+    rows: list[list[Cell]] = np.array([*part.texts, *part.numbers], object)[part.codes].tolist()
+    return rows
 
 
 def _text(part: Part) -> str:
-    cells = np.array(list(map(csv_cell, part.texts)), object)[part.codes]
-    columns: list[Iterable[str]] = [map(",".join, cells.tolist())]
-    for numbers in () if part.numbers is None else part.numbers.T:
-        distinct, places = np.unique(numbers, return_inverse=True)  # a float is slow to spell
-        columns.append(np.array(list(map(csv_cell, distinct.tolist())), object)[places].tolist())
-    if part.last is not None:
-        columns.append(part.last)
-    return "\n".join(map(",".join, zip(*columns, strict=True))) + "\n"
+    spelled = np.array([*map(csv_cell, part.texts), *map(repr, part.numbers)], object)
+    cells = (spelled + ",").take(part.codes)
+    cells[:, -1] = spelled.take(part.codes[:, -1]) + "\n"
+    return "".join(cells.ravel().tolist())

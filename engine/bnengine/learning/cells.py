@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 MISSING_MARKS = frozenset({"", "*", "?", "na"})  # folded
 
@@ -15,6 +16,7 @@ _GROUPED = {  # by decimal mark
 }
 
 
+@lru_cache(2**12)
 def folded(text: str) -> str:
     """The same for spellings that differ only in letter case, spaces or underscores."""
     words = unicodedata.normalize("NFC", text).casefold().replace("_", " ").split()

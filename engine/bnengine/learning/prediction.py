@@ -29,15 +29,11 @@ NAMED_ROWS = 6
 @dataclass(frozen=True, eq=False)
 class Prediction:
     posteriors: dict[str, Floats]  # by target: a row for each case, NaN where the case is impossible
-    log_evidence: Floats
+    impossible: Bools
     flaws: tuple[str, ...]  # the unfinished and placeholder rows that these rest on
 
     def __getitem__(self, target: str) -> Floats:
         return self.posteriors[target]
-
-    @property
-    def impossible(self) -> Bools:
-        return np.isneginf(self.log_evidence)
 
 
 @dataclass(frozen=True)
@@ -67,7 +63,7 @@ def predict(
     found = batch.run(batch.arranged(cases), cases.weights, progress)
     parts = np.split(found.answers, np.cumsum([len(node.states) for node in nodes[:-1]], dtype=int), axis=1)
     posteriors = {node.name: part for node, part in zip(nodes, parts, strict=True)}
-    return Prediction(posteriors, found.logs, tuple(_flaws(network, batch)))
+    return Prediction(posteriors, np.isneginf(found.logs), tuple(_flaws(network, batch)))
 
 
 def predict_file(
@@ -97,8 +93,7 @@ def predict_file(
             flagged = np.isneginf(found.logs)
             rows, impossible = rows + len(table), impossible + int(flagged.sum())
             first_impossible.extend(table.lines[flagged][: NAMED_ROWS - len(first_impossible)].tolist())
-            status = np.array(["ok", IMPOSSIBLE], object)[flagged.astype(int)].tolist()
-            yield Part(_originals(table, is_workbook(out)), table.cells.T, found.answers, status)
+            yield _beside(table, found.answers, flagged, is_workbook(out))
 
     added = [*(f"{node.name}={state}" for node in nodes for state in node.state_names), STATUS_COLUMN]
     write_parts(out, "Predictions", _header(file.columns, added), parts())
@@ -131,6 +126,18 @@ def _header(original: Iterable[str], added: list[str]) -> list[str]:
     while status in kept:
         status = f"prediction {status}"
     return [*kept, *added[:-1], status]
+
+
+def _beside(table: CaseTable, answers: Floats, impossible: Bools, as_numbers: bool) -> Part:
+    texts = [*_originals(table, as_numbers), "ok", IMPOSSIBLE, ""]
+    numbers, places = np.unique(np.nan_to_num(answers), return_inverse=True)  # a float is slow to spell
+    codes = np.empty((len(table), len(table.columns) + answers.shape[1] + 1), np.int32)
+    codes[:, : len(table.columns)] = table.cells.T
+    codes[:, len(table.columns) : -1] = len(texts) + np.where(
+        np.isnan(answers), -1, places.reshape(answers.shape)
+    )
+    codes[:, -1] = len(table.texts) + impossible
+    return Part(texts, codes, numbers.tolist())
 
 
 def _originals(table: CaseTable, as_numbers: bool) -> list[Cell]:

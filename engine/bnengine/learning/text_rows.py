@@ -7,12 +7,19 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
+import numpy as np
+
+from bnengine.cancel import Cancel
 from bnengine.formats.limits import ContentError
 from bnengine.formats.source import likely_encoding
+from bnengine.learning.case_table import Column, in_blocks
 from bnengine.learning.header import MOST_TITLE_ROWS, Known, Row
+from bnengine.learning.kernels.text import NEWLINE, number_cells
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "bar": "|"}
 MOST_LINE = 2**24  # characters
+HEAD, PIECE = 2**14, 2**18  # characters read at a time, for a first look and for the rest
+WORTH_COMPILING = 100_000  # bytes
 _END = "\uffff"  # a last line of our own, which only an unclosed quotation can swallow
 _NETICA_COMMENT = re.compile(r"//.*|/\*.*?\*/")
 _NOT_SEPARATING = re.compile(r'"[^"]*"')
@@ -29,15 +36,31 @@ class TextRows:
         self._netica = path.suffix.lower() == ".cas"
         self.encoding = encoding or likely_encoding(_first_text_beyond_ascii(path))
         self.fraction = 0.0
-        head = list(islice(filter(str.strip, self._lines()), 2 * MOST_TITLE_ROWS))
+        head = list(islice(filter(str.strip, _lines(self._pieces(HEAD))), 2 * MOST_TITLE_ROWS))
         if any("\0" in line for line in head):
             raise ContentError("This is not a text file or a workbook. If it is text, name its encoding.")
         self._netica |= any("~->[CASE-1]->~" in line for line in head[:3])
         self.separator = separator or _separator(list(filter(str.strip, self._uncommented(head))), known)
 
     def __iter__(self) -> Iterator[Row]:
-        rows = _split(chain(self._uncommented(self._lines()), [_END]), self.separator)
-        done = 0
+        return self._rows(self._pieces(HEAD), 0)
+
+    def blocks(self, first: int, width: int, cancel: Cancel) -> Iterator[list[Row] | Column]:
+        """From the row `first` on. While the lines are plain, their cells come already numbered."""
+        pieces, done = self._pieces(PIECE), 0
+        if self._size > WORTH_COMPILING and not self._netica and self.separator.isascii():
+            for piece in pieces:
+                *above, text = piece.split("\n", first)
+                plain = len(above) == first and not any(line.count('"') % 2 for line in above)
+                if not plain or (block := _numbered(text, self.separator, width, cancel)) is None:
+                    pieces = chain([piece], pieces)
+                    break
+                first, done = 0, done + first + len(block.codes) // width
+                yield block
+        yield from in_blocks(islice(self._rows(pieces, done), first, None), width)
+
+    def _rows(self, pieces: Iterable[str], done: int) -> Iterator[Row]:
+        rows = _split(chain(self._uncommented(_lines(pieces)), [_END]), self.separator)
         try:
             last = next(rows)
             for row in rows:
@@ -51,20 +74,34 @@ class TextRows:
     def _uncommented(self, lines: Iterable[str]) -> Iterable[str]:
         return (_NETICA_COMMENT.sub("", line) for line in lines) if self._netica else lines
 
-    def _lines(self) -> Iterator[str]:
-        done = 0
+    def _pieces(self, size: int) -> Iterator[str]:
+        """Whole lines, each ending in a newline."""
+        mark = "\ufeff"
         try:
             with self._path.open("rb") as file, io.TextIOWrapper(file, self.encoding) as text:
-                while block := text.read(2**16):
+                while piece := text.read(size):
                     if len(rest := text.readline(MOST_LINE)) == MOST_LINE:
                         raise ContentError(f"A line is longer than the limit of {MOST_LINE:,} characters.")
-                    lines = io.StringIO((block if done else block.removeprefix("\ufeff")) + rest).readlines()
-                    done, self.fraction = done + len(lines), file.tell() / self._size
-                    yield from lines
+                    piece, mark = piece.removeprefix(mark) + rest, ""
+                    self.fraction = file.tell() / self._size
+                    yield piece if piece.endswith("\n") else piece + "\n"
         except UnicodeError:
             raise ContentError(f"The text is not valid {self.encoding}. Name the file's encoding.") from None
         except LookupError:
             raise ContentError(f"There is no text encoding named {self.encoding!r}.") from None
+
+
+def _lines(pieces: Iterable[str]) -> Iterator[str]:
+    return chain.from_iterable(map(io.StringIO, pieces))
+
+
+def _numbered(text: str, separator: str, width: int, cancel: Cancel) -> Column | None:
+    data = np.frombuffer(bytearray(text, "utf-8", "replace"), np.uint8)
+    if (cells := width * int(np.count_nonzero(data == NEWLINE))) > 4 * len(data):
+        return None  # mostly empty lines
+    codes, different = np.empty(cells, np.int32), np.empty(len(data), np.uint8)
+    length = number_cells.pick(False, cancel)(data, ord(separator), width, codes, different)
+    return None if length < 0 else Column(different[:length].tobytes().decode().split("\n")[:-1], codes)
 
 
 def _first_text_beyond_ascii(path: Path) -> bytes:

@@ -9,8 +9,10 @@ from pathlib import Path
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from bnengine.cancel import Cancel
 from bnengine.errors import unknown_name
 from bnengine.formats.limits import ContentError
+from bnengine.learning.case_table import in_blocks
 from bnengine.learning.header import MOST_TITLE_ROWS, Known, Row
 
 MOST_UNPACKED = 2**31  # bytes
@@ -45,6 +47,9 @@ class WorkbookRows:
         for done, row in enumerate(_rows(self._sheet)):
             self.fraction = done / (self._sheet.total_height + 1)
             yield row
+
+    def blocks(self, first: int, width: int, cancel: Cancel) -> Iterator[list[Row]]:
+        return in_blocks(islice(self, first, None), width)
 
 
 def _promise(sheet: CalamineSheet, known: Known) -> tuple[int, int]:

@@ -34,7 +34,7 @@ def test_posteriors_match_brute_force(way):
         for row in range(len(cases)):
             total, truth = oracle.posteriors(network, findings(network, shown[row]))
             impossible += total == 0
-            assert np.exp(found.logs[row]) == pytest.approx(total, rel=1e-12, abs=0)
+            assert (found.logs[row] == -np.inf) == (total == 0)
             expected = np.concatenate([truth[node.name] for node in targets]) if total else np.nan
             np.testing.assert_allclose(found.answers[row], expected, atol=1e-12)
     assert impossible > 5
@@ -51,6 +51,7 @@ def test_expected_counts_match_brute_force(way):
             for row, weight in enumerate(cases.weights):
                 evidence = findings(network, cases[row])
                 joint = oracle.joint(network, evidence)
+                assert np.exp(found.logs[row]) == pytest.approx(joint.sum(), rel=1e-12, abs=0)
                 if joint.sum() and node.id in network.ancestors(evidence):
                     family = [axis[member] for member in (*node.parents, node.id)]
                     expected += weight * np.einsum(joint, list(axis.values()), family) / joint.sum()
@@ -64,9 +65,10 @@ def test_a_thousand_findings_do_not_underflow():
     network = builders.with_random_tables([[]] + [[0]] * 1500, sizes=[4] * 1501)
     cases = sample(network, 3)
     found, solver = predict(network, cases, "N0"), Solver(network)
+    logs = found_by("enumeration", network, hiding(cases, "N0"), [])[1].logs
     for row in range(3):
         truth = solver.query(hiding(cases, "N0")[row], ["N0"])
-        assert found.log_evidence[row] == pytest.approx(truth.log_evidence, rel=1e-12)
+        assert logs[row] == pytest.approx(truth.log_evidence, rel=1e-12)
         assert truth.log_evidence < -1000
         np.testing.assert_allclose(found["N0"][row], list(truth["N0"].values()), atol=1e-12)
 

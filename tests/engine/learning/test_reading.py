@@ -5,9 +5,23 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import xlsxwriter
+from hypothesis import given
+from hypothesis import strategies as st
 
 from bnengine import BnError, FileError, Network, Node, Table, make_states
-from bnengine.learning import MISSING, CaseFile, CellError, Survey, case_file, match, predict_file, read_cases
+from bnengine.cancel import NEVER
+from bnengine.inference.runtime import load_all
+from bnengine.learning import (
+    MISSING,
+    CaseFile,
+    CellError,
+    Survey,
+    case_file,
+    match,
+    predict_file,
+    read_cases,
+    text_rows,
+)
 from bnengine.learning.values import UNKNOWN, states_of
 
 
@@ -68,6 +82,13 @@ FORMS = {
     + joined([["IDnum", *HEADER], *([at, *row] for at, row in enumerate(ROWS))], "\t", end=" // x\n"),
     "typed.cas": joined([HEADER, *ROWS], "\t").replace("Süd", "Süd\t").replace(" ", "_"),
 }
+
+
+@pytest.fixture(autouse=True, params=["as a small file", "as a large file"])
+def size(request, monkeypatch):
+    if "large" in request.param:
+        monkeypatch.setattr(text_rows, "WORTH_COMPILING", 0)
+        monkeypatch.setattr(text_rows, "PIECE", 100)
 
 
 def saved(folder, content, name="cases.csv"):
@@ -202,12 +223,28 @@ def test_cases_refuse_a_network_whose_states_have_moved(tmp_path):
 
 
 def test_predicting_takes_memory_that_does_not_grow_with_the_file(tmp_path, monkeypatch):
-    monkeypatch.setattr(case_file, "PART_CELLS", 2**13)
+    monkeypatch.setattr(case_file, "PART_CELLS", 2**12)
+    monkeypatch.setattr(text_rows, "PIECE", 2**13)
     peaks = []
-    for rows in (8_000, 8_000, 40_000):  # the first run loads the kernels
+    load_all()
+    for rows in (50, 6_000, 24_000):  # the first run imports what is left
         path = saved(tmp_path, joined([["id", *HEADER], *([at, *ROWS[at % 4]] for at in range(rows))]))
         tracemalloc.start()
         assert predict_file(NETWORK, path, ["Dose"], tmp_path / "out.csv").rows == rows
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] < 1.2 * peaks[1]
+
+
+CELLS = st.sampled_from(
+    ["a", "é", "", " b", '"a"', '""', '"x,y"', '"x y"', '"p\nq"', 'a"b', '"a""b"', "\t", "Aa", "BB"]
+)
+
+
+@given(st.lists(st.lists(CELLS, min_size=2, max_size=3) | st.just([]), max_size=6), st.sampled_from(", \t"))
+def test_numbered_cells_are_those_of_the_csv_module(rows, separator):
+    text = joined(rows, separator)
+    if block := text_rows._numbered(text, separator, 2, NEVER):
+        expected = [row or ["", ""] for row in text_rows._split(text.splitlines(True), separator)]
+        cells = np.array([cell.strip() for cell in block.texts], object)[block.codes].reshape(-1, 2)
+        assert cells.tolist() == [[cell.strip() for cell in row] for row in expected]

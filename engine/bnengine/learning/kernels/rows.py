@@ -1,8 +1,9 @@
 """Exact inference for a block of cases, each a row of states with one column per variable of `Factors`.
 
-Both `enumerate_gaps` and `propagate` write each case's log probability into `logs`, the posteriors of the
-targets into its row of `answers`, and, unless `counts` is empty, add its weight times the posterior of every
-table cell to `counts`. An impossible case adds nothing.
+Both `enumerate_gaps` and `propagate` either count or, if `counts` is empty, predict. Counting writes a case's
+log probability into `logs`, and adds its weight times the posterior of every table cell to `counts`.
+Predicting writes the targets' posteriors into its row of `answers`; its log then only tells, by being -inf,
+that it is impossible.
 """
 
 import math
@@ -68,6 +69,7 @@ def enumerate_gaps(
 ) -> None:
     """A gap is a set of missing variables linked by shared tables. Gaps are independent given the rest of
     a case, so each is enumerated alone, depth first, leaving a branch as soon as it is impossible.
+    To predict, a gap without a target is left at its first possible combination.
 
     A case that needs more than `budget` table look-ups, or would underflow, gets the log NaN. `branches`
     says how many states of each variable are expected to survive.
@@ -78,6 +80,7 @@ def enumerate_gaps(
     first_table, next_table = np.zeros(count, np.int64), np.zeros(count, np.int64)
     gap, gaps, first_noted = np.zeros(count, np.int64), np.zeros(count, np.int64), np.zeros(count, np.int64)
     last_noted, above, below = np.zeros(count, np.int64), np.ones(count + 1), np.zeros(count + 1)
+    wanted = np.zeros(count, np.bool_)
     room = budget + 2 * count if counting else count
     cells, shares = np.empty(room, np.int64), np.empty(room)
     for row in range(len(states)):
@@ -114,11 +117,14 @@ def enumerate_gaps(
 
         expected = 0.0
         for i in range(missing):
-            variable, combinations = gaps[i] if leaders[gaps[i]] == gaps[i] else -1, 1.0
+            variable, combinations, work = gaps[i] if leaders[gaps[i]] == gaps[i] else -1, 1.0, 0.0
+            wanted[i] = counting
             while variable >= 0:
                 combinations *= branches[variable]
+                work += 2 * combinations
+                wanted[i] |= places[variable] >= 0
                 variable = following[variable]
-                expected += 2 * combinations
+            expected += work if wanted[i] else 0.0
         spent = budget + 1 if expected > budget else 0
         answers[row] = 0.0
 
@@ -146,8 +152,12 @@ def enumerate_gaps(
                     last_noted[depth] = noted
                     if mass > 0 and following[variable] >= 0:
                         depth += 1
-                        gap[depth], above[depth], below[depth] = following[variable], mass, 0.0
+                        gap[depth], below[depth] = following[variable], 0.0
+                        above[depth] = mass if wanted[i] else 1.0
                         continue
+                    if mass > 0 and not wanted[i]:
+                        below[0] = 1.0
+                        break
                 else:
                     now[variable], mass = MISSING, below[depth]
                     if depth == 0:

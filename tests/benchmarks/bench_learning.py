@@ -1,0 +1,187 @@
+"""Prediction, EM and hill climbing beside pyAgrum.
+
+python -m tests.benchmarks.bench_learning [SECTION]... [NETWORK]... [ROWS]...
+
+Where pyAgrum would take long, it is timed on the first rows and scaled up; those figures are marked †.
+"""
+
+import csv
+import itertools
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pyagrum as gum
+
+import bnengine as bn
+from bnengine import learning
+from bnengine.cancel import NEVER
+from bnengine.inference.runtime import load_all
+from bnengine.learning.search import Scorer
+from bnengine.learning.structure import search
+from tests import builders
+from tests.benchmarks.harness import heading, isolated, milliseconds, ratio, row, seconds, typical
+from tests.benchmarks.peers import ENGINES, pyagrum_engine, to_pyagrum
+from tests.shared import network_path
+
+NETWORKS, ROWS = ("alarm", "hepar2", "generated"), (1_000, 100_000)
+PEER_PREDICTS, PEER_EM, PEER_SECONDS = 1_000, 100, 55
+SCRATCH = tempfile.TemporaryDirectory()
+CASES, PART, OUT = (Path(SCRATCH.name) / name for name in ("cases.csv", "part.csv", "out.csv"))
+
+
+def network_named(name):
+    return builders.banded(100, 8, 4) if name == "generated" else bn.load(network_path(name)).network
+
+
+def first_rows(count):
+    with CASES.open() as file:
+        PART.write_text("".join(itertools.islice(file, count + 1)))
+    return PART
+
+
+def most_connected(network):
+    return max(network, key=lambda node: len(network.markov_blanket(node.id))).name
+
+
+def pyagrum_predicts(peer, engine, threads, path, target):
+    inference = pyagrum_engine(peer, engine, threads)
+    inference.addTarget(target)
+    with path.open() as file, OUT.open("w") as out:
+        reader, writer = csv.reader(file), csv.writer(out)
+        names = next(reader)
+        for cells in reader:
+            pairs = zip(names, cells, strict=True)
+            inference.setEvidence({name: cell for name, cell in pairs if cell != "*" and name != target})
+            inference.makeInference()
+            writer.writerow([*cells, *inference.posterior(target).tolist()])
+
+
+def prediction(name, network, count):
+    peer, target = to_pyagrum(network), most_connected(network)
+    for missing in (0.1, 0.6):
+        learning.sample_file(network, count, CASES, seed=1, missing=missing)
+        few = first_rows(60)
+        best = min(ENGINES, key=lambda way: seconds(lambda: pyagrum_predicts(peer, *way, few, target)))  # noqa: B023
+        part = first_rows(timed := min(count, PEER_PREDICTS))
+        theirs = seconds(lambda: pyagrum_predicts(peer, *best, part, target)) * count / timed  # noqa: B023
+        expected = np.array([cells[len(network) :] for cells in csv.reader(OUT.open())], float)
+        found = learning.predict(network, learning.read_cases(network, part), target)[target]
+        np.testing.assert_allclose(found, expected, atol=1e-9)
+        ours = typical(lambda: learning.predict_file(network, CASES, [target], OUT), 1.5)
+        mark = "†" * (timed < count)
+        row(
+            name,
+            f"{count:,}",
+            f"{missing:.0%}",
+            milliseconds(theirs) + mark,
+            milliseconds(ours),
+            ratio(theirs, ours),
+        )
+
+
+def em_iteration(name, network, count):
+    """Ours is a whole `fit` of one iteration: two passes over the cases, and the set-up."""
+    learning.sample_file(network, count, CASES, seed=1, missing=0.1)
+    peer, part = to_pyagrum(network), first_rows(timed := min(count, PEER_EM))
+
+    def iterate(threads):
+        learner = gum.BNLearner(str(part), peer, ["*"])
+        learner.useEMWithDiffCriterion(1e-30, 0.0).EMsetMaxIter(1).useSmoothingPrior(1).setNumberOfThreads(
+            threads
+        )
+        return seconds(lambda: learner.learnParameters(peer, False))
+
+    theirs, cases = min(iterate(1), iterate(2)) * count / timed, learning.read_cases(network, CASES)
+    ours = typical(lambda: learning.fit(network, cases, learning.FitOptions(iterations=1)), 1.5)
+    row(
+        name,
+        f"{count:,}",
+        milliseconds(theirs) + "†" * (timed < count),
+        milliseconds(ours),
+        ratio(theirs, ours),
+    )
+
+
+def pyagrum_climbs(path, tabu, threads):
+    """(seconds from the file to the arrows, each column's parents)."""
+    found = []
+
+    def climb():
+        learner = gum.BNLearner(str(path))
+        learner.useScoreBIC().useNoPrior().setNumberOfThreads(threads)
+        (learner.useLocalSearchWithTabuList if tabu else learner.useGreedyHillClimbing)()
+        dag = learner.learnDAG()
+        found[:] = [tuple(sorted(dag.parents(column))) for column in range(dag.size())]
+
+    return typical(climb), found
+
+
+def climbing(name, network, count):
+    def climb(path):
+        survey = learning.Survey(learning.CaseFile(path).table())
+        variables, cases = survey.build(survey.suggest())
+        return variables, cases, search(variables, cases, learning.SearchOptions(), NEVER, None)[1]
+
+    learning.sample_file(network, count, CASES, seed=1)
+    ways = (
+        [(tabu, threads) for tabu in (False, True) for threads in (1, 2)] if count <= 1000 else [(False, 2)]
+    )
+    runs = [isolated(pyagrum_climbs, CASES, *way, timeout=PEER_SECONDS) for way in ways]
+    variables, cases, score = climb(CASES)
+    ours = typical(lambda: climb(CASES), 1.5)
+    if None in runs:
+        row(
+            name,
+            f"{count:,}",
+            f"over {milliseconds(PEER_SECONDS)}",
+            milliseconds(ours),
+            f"over {ratio(PEER_SECONDS, ours)}",
+            "–",
+            f"{score:,.0f}",
+        )
+        return
+    sizes, rules = np.array([len(node.states) for node in variables]), learning.Constraints().rules(variables)
+    scorer = Scorer(cases.states, cases.weights, sizes, rules, 0, NEVER)
+    theirs, their_score = min(run[0] for run in runs), max(scorer.total(run[1]) for run in runs)
+    times = milliseconds(theirs), milliseconds(ours), ratio(theirs, ours)
+    row(name, f"{count:,}", *times, f"{their_score:,.0f}", f"{score:,.0f}")
+
+
+def whole_process(name, network, count):
+    model = Path(SCRATCH.name) / "model.bnproj"
+    bn.save(bn.Project(network), model)
+    for rows in (count, 10 * count) if count == ROWS[-1] else (count,):
+        learning.sample_file(network, rows, CASES, seed=1, missing=0.1)
+        words = ["-m", "bneditor", "predict", model, CASES, "-t", most_connected(network), "-o", OUT]
+        start = time.perf_counter()
+        usage = os.wait4(subprocess.Popen([sys.executable, *words], stdout=subprocess.DEVNULL).pid, 0)[2]
+        row(name, f"{rows:,}", milliseconds(time.perf_counter() - start), f"{usage.ru_maxrss / 1024:.0f}")
+
+
+SECTIONS = {
+    prediction: ("Prediction, from file to file (ms)", "Missing", "pyAgrum", "bneditor", "Ratio"),
+    em_iteration: ("One iteration of EM, 10% missing (ms)", "pyAgrum", "bneditor", "Ratio"),
+    climbing: (
+        "Hill climbing, from file to arrows (ms)",
+        "pyAgrum",
+        "bneditor",
+        "Ratio",
+        "Its BIC",
+        "Our BIC",
+    ),
+    whole_process: ("`bneditor predict`, 10% missing", "ms", "Peak MB"),
+}
+
+if __name__ == "__main__":
+    words = sys.argv[1:]
+    load_all()
+    for section in [each for each in SECTIONS if each.__name__ in words] or SECTIONS:
+        heading(SECTIONS[section][0], "Network", "Rows", *SECTIONS[section][1:])
+        for name in [word for word in words if word in NETWORKS or network_path(word).exists()] or NETWORKS:
+            for count in [int(word) for word in words if word.isdigit()] or ROWS:
+                section(name, network_named(name), count)
