@@ -122,7 +122,7 @@ class Window(QMainWindow):
             for text, word in group.items():
                 if text in self.commands.entries:
                     action = self.commands[text]
-                    action.setIconText(word or text)
+                    action.setIconText(f" {word}" if word else text)
                     bar.addAction(action)
                     made = bar.widgetForAction(action)
                     if word and isinstance(made, QToolButton):

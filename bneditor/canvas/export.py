@@ -1,6 +1,7 @@
 """A project as a picture, cropped to its cards and in the light theme."""
 
 import math
+import re
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSizeF
 from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
@@ -18,6 +19,7 @@ from bnengine.wording import counted
 MARGIN = 20
 MOST_PIXELS, LONGEST_SIDE = 60e6, 30_000
 PNG_SPEED = 70  # of 100: light compression
+SVG_FONTS = b"Inter, Helvetica, Arial, sans-serif"
 LONGEST_PAGE = 14_400  # points: the most that PDF readers accept
 
 
@@ -84,6 +86,8 @@ class Picture:
             generator.setTitle(self.scene.project.network.name or "Bayesian network")
             generator.setDescription("Drawn by bneditor")
             self._paint(generator, size)
+            # A reader without our font would otherwise get a serif.
+            return re.sub(rb'font-family="[^"]*"', b'font-family="%s"' % SVG_FONTS, buffer.data().data())
         else:
             points = size * min(0.75, LONGEST_PAGE / max(size.width(), size.height()))
             writer = QPdfWriter(buffer)

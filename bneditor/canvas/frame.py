@@ -70,7 +70,7 @@ class Frame:
         if look.zoom < BARS_FROM:
             painter.fillRect(area, colour(look.theme.canvas))
             return
-        step, dot = round(DOT_SPACING * self.scale), round(self.scale / look.zoom)
+        step, dot = round(DOT_SPACING * self.scale), max(1, int(self.scale / look.zoom + 0.01))
         side = step * DOTS_PER_TILE
         if self._paper[0] != (step, dot, look.theme):
             self._paper = (step, dot, look.theme), QPixmap(side, side)

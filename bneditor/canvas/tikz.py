@@ -25,7 +25,8 @@ _OPENING = r"""%% pdflatex runs out of memory at several hundred cards; lualatex
 \begin{document}
 %(colours)s
 \begin{tikzpicture}[x=%(unit).4gpt, y=-%(unit).4gpt,
-    every node/.style={inner sep=0, font=\sffamily\fontsize{%(font).3g}{%(line).3g}\selectfont},
+    every node/.style={inner sep=0, text depth=0, text height=%(cap).3gpt,
+        font=\sffamily\fontsize{%(font).3g}{%(line).3g}\selectfont},
     card/.style={draw=bnborder, fill=white, rounded corners=%(corner).3gpt},
     arrow/.style={-Stealth, bnarrow, line width=0.9pt, rounded corners=%(corner).3gpt}]"""
 _COLOURS = (
@@ -58,7 +59,7 @@ def tikz(scene: NetworkScene, caption: str = "") -> str:
     colours = "\n".join(
         rf"\definecolor{{bn{name}}}{{HTML}}{{{getattr(LIGHT, name)[1:].upper()}}}" for name in _COLOURS
     )
-    sizes = {"unit": unit, "font": 12 * unit, "line": 16 * unit, "corner": 8 * unit}
+    sizes = {"unit": unit, "font": 12 * unit, "cap": 8.5 * unit, "line": 16 * unit, "corner": 8 * unit}
     body = list(_Drawing(scene, area.topLeft(), unit).lines())
     if caption:
         body.append(
@@ -102,7 +103,7 @@ class _Drawing:
         for note in scene.notes.values():
             rect = note.rect
             yield rf"\path[card, fill=bnnote] {self._box(rect)};"
-            style = f"below right, text width={(rect.width() - 20) * self._unit:.0f}pt"
+            style = f"below right, text depth=, text width={(rect.width() - 20) * self._unit:.0f}pt"
             yield self._text(style, rect.left() + 10, rect.top() + 10, escaped(note.note.text))
         for key in sorted(scene.boxes.boxes):
             yield from self._card(scene.cards[key])
