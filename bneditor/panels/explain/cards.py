@@ -77,7 +77,8 @@ Part = Text | Title | Bar | Link
 class Card:
     parts: Sequence[Part]
     fill: Literal["", "canvas", "open_soft", "blocked_soft", "accent_soft", "evidence_soft"] = ""
-    lights: Overlay | None = None  # on the canvas, while the card is under the pointer or the keyboard
+    # For the canvas, while the card is under the pointer or the keyboard. A costly one is made only then.
+    lights: Overlay | Callable[[], Overlay] | None = None
 
     @property
     def text(self) -> str:
@@ -255,7 +256,8 @@ class CardList(QListView):
     def _light(self, row: int) -> None:
         if row != self.lit_row:
             self.lit_row = row
-            self.lit.emit(self.cards[row].lights if row >= 0 else None)
+            lights = self.cards[row].lights if row >= 0 else None
+            self.lit.emit(lights() if callable(lights) else lights)
             self.viewport().update()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

@@ -7,8 +7,8 @@ from PySide6.QtCore import QTimer
 
 from bneditor.overlays import Overlay, Pill, Tone
 from bneditor.panels.background import BackgroundPanel
-from bneditor.panels.explain import marks
-from bneditor.panels.explain.cards import Card, CardList, Link, Part, Text, Title
+from bneditor.panels.explain import marks, path_cards
+from bneditor.panels.explain.cards import Card, CardList, Link, Text
 from bneditor.widgets.basics import button, column, label, row
 from bneditor.widgets.parts import padded
 from bneditor.widgets.picker import NodePicker
@@ -16,10 +16,8 @@ from bneditor.worker import Job
 from bneditor.workspace import Workspace
 from bnengine.errors import BnError
 from bnengine.explain import what_if
-from bnengine.graph.paths import Path, PathReport, explain_paths, route_text
-from bnengine.graph.separation import Trails
+from bnengine.graph.paths import PathReport, explain_paths
 from bnengine.model import Evidence, Network
-from bnengine.wording import counted, listed
 
 FIRST_PATHS, MOST_PATHS = 30, 480
 PREVIEW_AFTER_MS = 250  # a pointer that only passes over a node previews nothing
@@ -160,90 +158,29 @@ class PathsPanel(BackgroundPanel):
         return [Card([back], "evidence_soft")] if self.supposed else []
 
     def _show_one(self, network: Network, evidence: Evidence, ids: tuple[int, ...]) -> None:
-        def named(keys: Collection[int]) -> str:
-            return listed([network.nodes[key].label if at < 12 else "" for at, key in enumerate(keys)], 12)
-
-        if not ids:
-            hint = "Click one node's name and Shift-click another's, or choose X and Y above."
-            self.cards.show_cards(
-                [
-                    *self._what_if_cards(),
-                    Card([Title("Can one node tell you about another?"), Text(hint, "muted")]),
-                    Card(
-                        [Title("Open", "open"), Text("Evidence can flow along the path.", "muted")],
-                        "open_soft",
-                    ),
-                    Card(
-                        [Title("Blocked", "blocked"), Text("A node on the path stops it.", "muted")],
-                        "blocked_soft",
-                    ),
-                ]
-            )
-            self._show(Overlay(pills=self._own_pills()))
-            return
-        trails, shading = Trails(network, evidence), bool(self.xs or self.ys)
-        connected = trails.connected_to(ids)
-        others = [key for key in network.nodes if key not in ids and key not in trails.fixed]
-        apart, linked = ([key for key in others if (key in connected) == want] for want in (False, True))
-        given = f"given {named(evidence)}" if evidence else "with no evidence"
-        title = (
-            f"{named(ids)} {'is' if len(ids) == 1 else 'are'} independent of {counted(len(apart), 'node')}"
-        )
-        if not apart:
-            title = f"{named(ids)} may depend on every {'unobserved' if evidence else 'other'} node"
-        if trails.fixed.issuperset(ids):
-            title, given = f"The evidence fixes {named(ids)}", "so nothing else can tell you more."
-        shade = Overlay(dimmed=apart, pills=self._own_pills())
-        condition: Part = Text(given, "muted")
-        if apart and not shading:
-            condition = Link("Shade them", lambda: self.pick(ids, ()), Text(given, "muted"))
-        lists = [
-            Card([Title(heading), Text(named(keys))], "canvas", Overlay(dict.fromkeys(keys, "accent")))
-            for heading, keys in (("Independent of", apart), ("May depend on", linked))
-            if keys
-        ]
-        more = Text("Shift-click a second node to see the paths between the two.", "muted")
-        self.cards.show_cards([*self._what_if_cards(), Card([Title(title), condition]), *lists, Card([more])])
-        self._show(shade if shading else Overlay(pills=self._own_pills()))
+        cards, apart, shading = list(path_cards.INVITATION), list[int](), bool(self.xs or self.ys)
+        if ids:
+            shade = None if shading else lambda: self.pick(ids, ())
+            cards, apart = path_cards.one_end(network, evidence, ids, shade)
+        self.cards.show_cards([*self._what_if_cards(), *cards])
+        self._show(Overlay(pills=self._own_pills(), dimmed=frozenset(apart if shading else ())))
 
     def _show_pair(self, answer: Answer) -> None:
         self.answer, report, own = answer, answer.report, self._own_pills()
-        head: list[Part] = [Title(report.verdict), Text(report.detail, "muted")]
-        if report.undecided_arrows:
-            count = counted(len(report.undecided_arrows), "arrow")
-            head.append(Text(f"{count} in grey: too tangled to tell whether on an open path.", "muted"))
-        paths = [self._path_card(answer, path, own) for path in report.paths]
+        paths = [path_cards.path_card(answer.network, answer.evidence, path, own) for path in report.paths]
         advice = self._advice(answer)
         cards = [*paths, *advice] if len(paths) <= 2 else [*advice, *paths]
         if report.truncated:
-            cut: list[Part] = [
-                Text(
-                    f"The list is cut at {counted(len(paths), 'path')}. The verdict covers all of them.",
-                    "muted",
+            cards.append(
+                path_cards.cut_short(
+                    report, self._list_more if len(paths) == self._limit < MOST_PATHS else None
                 )
-            ]
-            if len(paths) == self._limit < MOST_PATHS:
-                cut.append(Link("List more", self._list_more))
-            cards.append(Card(cut))
-        self.cards.show_cards(
-            [*self._what_if_cards(), Card(head), *cards], keep_place=self._limit > FIRST_PATHS
-        )
-        self._show(
-            Overlay(
-                arrows=marks.arrow_tones(report),
-                widths=marks.arrow_widths(report),
-                pills=marks.joined(own, marks.path_pills(report)),
             )
+        self.cards.show_cards(
+            [*self._what_if_cards(), path_cards.verdict(report), *cards], keep_place=self._limit > FIRST_PATHS
         )
-
-    @staticmethod
-    def _path_card(answer: Answer, path: Path, own: dict[int, tuple[Pill, ...]]) -> Card:
-        network = answer.network
-        tone: Tone = "open" if path.open else "blocked"
-        pills = marks.joined(own, {key: (marks.pill(mark),) for key, mark in path.marks.items()})
-        parts = Title(tone.title(), tone), Text(route_text(network, path.nodes)), Text(path.reason, "muted")
-        lights = marks.spotlight(network, [path.nodes], tone, pills, also=answer.evidence)
-        return Card(parts, "open_soft" if path.open else "blocked_soft", lights)
+        pills = marks.joined(own, marks.path_pills(report))
+        self._show(Overlay({}, marks.arrow_tones(report), marks.arrow_widths(report), pills))
 
     def _advice(self, answer: Answer) -> list[Card]:
         cards, observed = [], answer.evidence.keys()

@@ -118,8 +118,12 @@ class WhyPanel(BackgroundPanel):
         parts += [Text(route_text(network, route), "open") for route in each.routes[:MOST_ROUTES]]
         if len(each.routes) > MOST_ROUTES:
             parts.append(Text(each.other_routes(MOST_ROUTES), "muted"))
-        lights = marks.spotlight(
-            network, each.routes, "open", also=[each.node, change.target.id, *each.explains_away]
+        lights = partial(
+            marks.spotlight,
+            network,
+            each.routes,
+            "open",
+            also=[each.node, change.target.id, *each.explains_away],
         )
         return Card(parts, "accent_soft" if each.explains_away else "canvas", lights)
 
