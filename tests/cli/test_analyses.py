@@ -85,7 +85,7 @@ def test_a_key_marks_another_file_by_name(run, asia, tmp_path):
 
 def test_tables(run, tmp_path):
     assert run("tables", BURGLAR, path := tmp_path / "tables.xlsx").status == 0
-    rows = CalamineWorkbook.from_path(path, load_merged_cells=False).get_sheet_by_name("Alarm").to_python()
+    rows = CalamineWorkbook.from_path(path).get_sheet_by_name("Alarm", load_merged_cells=False).to_python()
     assert rows[0] == ["Burglary", "Earthquake", "yes", "no"]
     assert [row[:3] for row in rows[2:4]] == [["yes", "no", 0.94], ["no", "yes", 0.29]]
 
