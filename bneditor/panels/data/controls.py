@@ -18,7 +18,8 @@ class _NumberBox(QDoubleSpinBox):
 def number_box(
     name: str, value: float, low: float, high: float, decimals: int = 0, tip: str = ""
 ) -> QDoubleSpinBox:
-    box = _NumberBox(decimals=decimals, minimum=low, maximum=high, value=value, accessibleName=name)
+    box = _NumberBox(decimals=decimals, minimum=low, maximum=high, value=value)
+    box.setAccessibleName(name)
     box.setAlignment(Qt.AlignmentFlag.AlignRight)
     box.setButtonSymbols(box.ButtonSymbols.NoButtons)
     box.setFixedWidth(56)

@@ -72,7 +72,8 @@ class FitPanel(DataPanel):
 
         self.prior = number_box("Prior", FitOptions.prior, 0, 1e6, 4, PRIOR_TIP)
         self.trust = number_box("Trust in the present numbers", FitOptions.trust, 0, 1e9, 2, TRUST_TIP)
-        self.fresh = QCheckBox("Start afresh", toolTip=tooltip(FRESH_TIP))
+        self.fresh = QCheckBox("Start afresh")
+        self.fresh.setToolTip(tooltip(FRESH_TIP))
         for changed in (self.prior.valueChanged, self.trust.valueChanged, self.fresh.toggled):
             changed.connect(self._take_options)
         self.fixed = NodePicker(

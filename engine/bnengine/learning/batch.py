@@ -4,7 +4,9 @@ Most cases have only a few small gaps, which are quickest to enumerate. The rest
 tree, which is planned only once a case needs it.
 """
 
+import math
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,12 +20,12 @@ from bnengine.inference.junction_tree import JunctionTree
 from bnengine.inference.kernels import readout, sweep
 from bnengine.inference.plan import Plan, make_plan
 from bnengine.inference.solver import DEFAULT_MEMORY
-from bnengine.learning.cases import Cases, distinct_rows
+from bnengine.learning.cases import Cases, merged_rows
 from bnengine.learning.cores import CORES, share
 from bnengine.learning.kernels import rows
 from bnengine.learning.kernels.rows import States
 from bnengine.model import Finding, Network
-from bnengine.model.distributions import Floats, Ints
+from bnengine.model.distributions import Floats
 
 # Rough times in nanoseconds: a table look-up while enumerating, and a pass over the tree for each variable.
 LOOK_UP, SWEEP_PER_VARIABLE = 6, 80
@@ -36,6 +38,10 @@ class Found(NamedTuple):
     logs: Floats  # of each case's probability if counting; always -inf for an impossible case
     answers: Floats  # a row for each case: the targets' posteriors end to end, NaN if it is impossible
     counts: Floats  # expected, for the cells of all tables end to end
+
+
+Advance = Callable[[float], None]  # by this many cases
+Way = Callable[[States, Floats, Found, Advance], None]
 
 
 class Batch:
@@ -92,56 +98,52 @@ class Batch:
 
     def run(self, states: States, weights: Floats, progress: Progress | None = None) -> Found:
         self._work += states.size
-        counts = np.zeros((CORES, 0 if self._targets else len(self.tables)))
-        found = Found(np.empty(len(states)), np.empty((len(states), self._answer_starts[-1])), counts)
-        done = 0
+        done = 0.0
 
-        def advance(settled: int) -> None:
+        def advance(settled: float) -> None:
             nonlocal done
             done += settled
             self._cancel.check()
             if progress:
-                progress(done / len(states))
+                progress(min(1.0, done / len(states)))
 
-        self._enumerate(states, weights, found, advance)
-        if len(hard := np.flatnonzero(np.isnan(found.logs))):
-            distinct, places = distinct_rows(states[hard])
-            rest = Found(np.empty(len(distinct)), np.empty((len(distinct), found.answers.shape[1])), counts)
-            each = len(hard) / len(distinct)
-            merged = np.bincount(places, weights[hard])
-            self._run_hard(distinct, merged, rest, lambda settled: advance(int(settled * each)))
-            found.logs[hard], found.answers[hard] = rest.logs[places], rest.answers[places]
+        counts = np.zeros((CORES, 0 if self._targets else len(self.tables)))
+        found = self._settle(self._enumerate, states, weights, counts, advance)
         found.answers[found.logs == -np.inf] = np.nan
         for answers in np.split(found.answers, self._answer_starts[1:-1], axis=1):
             answers /= np.einsum("rs->r", answers)[:, None]
         return found._replace(counts=counts.sum(0))
 
-    def _run_hard(
-        self, states: States, weights: Floats, found: Found, advance: Callable[[int], None]
-    ) -> None:
-        if not self._planned:
-            self._plan = make_plan(self.factors, quick=len(states) < 100, cancel=self._cancel)
-            self._planned, budget = True, MOST_LOOK_UPS
-            if self._plan and self._plan.memory <= self._memory:
-                budget = min(budget, self._budget + int(self._passes * self._plan.products / LOOK_UP))
-            if budget > 2 * self._budget:
-                self._budget = budget
-                again = self.run(states, weights, lambda _: None)
-                found.logs[:], found.answers[:] = again.logs, again.answers
-                found.counts[0] += again.counts
-                return
-        if self._plan and self._plan.memory <= self._memory:
-            self._propagate(self._plan, states, weights, found, advance)
-        elif self._targets:
-            for row in range(len(states)):
-                found.logs[row], found.answers[row] = self._solve_alone(states[row])
-                advance(1)
-        else:
-            raise pruned.OverBudgetError(self._plan, self._memory)
+    def _settle(self, way: Way, states: States, weights: Floats, counts: Floats, advance: Advance) -> Found:
+        """What this way leaves open goes on to the next, with equal cases merged."""
+        found = Found(np.empty(len(states)), np.empty((len(states), self._answer_starts[-1])), counts)
+        way(states, weights, found, advance)
+        if len(hard := np.flatnonzero(np.isnan(found.logs))):
+            distinct, merged, places = merged_rows(states[hard], weights[hard])
+            each, way = len(hard) / len(distinct), self._next_way(len(distinct))
+            rest = self._settle(way, distinct, merged, counts, lambda settled: advance(settled * each))
+            found.logs[hard], found.answers[hard] = rest.logs[places], rest.answers[places]
+        return found
 
-    def _enumerate(
-        self, states: States, weights: Floats, found: Found, advance: Callable[[int], None]
-    ) -> None:
+    def _next_way(self, cases: int) -> Way:
+        first_time, self._planned = not self._planned, True
+        if first_time:
+            self._plan = make_plan(self.factors, quick=cases < 100, cancel=self._cancel)
+        plan = self._plan if self._plan and self._plan.memory <= self._memory else None
+        budget = int(min(MOST_LOOK_UPS, self._sweep_cost(plan) / LOOK_UP if plan else math.inf))
+        if first_time and budget > 2 * self._budget:  # the tree is dearer than was assumed
+            self._budget = budget
+            return self._enumerate
+        if plan:
+            return partial(self._propagate, plan)
+        if self._targets:
+            return self._solve_singly
+        raise pruned.OverBudgetError(self._plan, self._memory)
+
+    def _sweep_cost(self, plan: Plan) -> float:
+        return self._passes * (plan.products + SWEEP_PER_VARIABLE * len(self.factors))
+
+    def _enumerate(self, states: States, weights: Floats, found: Found, advance: Advance) -> None:
         plain = self._work <= PLAIN_CELLS and self._work * self._budget <= 2e3 * PLAIN_CELLS
         enumerate_gaps = rows.enumerate_gaps.pick(plain, self._cancel)
         sizes, starts, members = self.factors.arrays
@@ -150,11 +152,8 @@ class Batch:
         cost = LOOK_UP * (len(sizes) + self._budget / 10)
         _in_blocks([(enumerate_gaps, fixed)] * CORES, cost, states, weights, found, advance)
 
-    def _propagate(
-        self, plan: Plan, states: States, weights: Floats, found: Found, advance: Callable[[int], None]
-    ) -> None:
+    def _propagate(self, plan: Plan, states: States, weights: Floats, found: Found, advance: Advance) -> None:
         count = len(self.factors)
-        cost = self._passes * (plan.products + SWEEP_PER_VARIABLE * count)
         copies = int(max(1, min(CORES, len(states), self._memory // (2 * plan.memory))))
         while len(self._trees) < copies:
             self._trees.append(JunctionTree(self.factors, plan, self._memory / copies))
@@ -169,19 +168,21 @@ class Batch:
             arrays = (tree.steps, tree.joins, tree.wires, tree.slots, tree.ranges, tree.values, tree.sources)
             more = (tree.pattern, tree.roots, goals, np.array(tree.source_offsets), self._cancel.flag)
             calls.append((propagate, (*kernels, *arrays, *more)))
-        _in_blocks(calls, cost, states, weights, found, advance)
+        _in_blocks(calls, self._sweep_cost(plan), states, weights, found, advance)
 
-    def _solve_alone(self, states: Ints) -> tuple[float, Floats | float]:
+    def _solve_singly(self, states: States, _weights: Floats, found: Found, advance: Advance) -> None:
         """A case's own findings cut the network down, often to a size that fits."""
-        network, evidence = self.factors.network, {}
-        for node_id in self._observed:
-            if (state := states[self.factors.variable[node_id]]) >= 0:
-                evidence[node_id] = Finding.observed(network.nodes[node_id].states[state].id)
-        try:
-            result = pruned.solve(network, evidence, self._targets, self._memory, False, self._cancel)
-        except ImpossibleEvidenceError:
-            return -np.inf, np.nan
-        return result.log_evidence, np.concatenate([result.vector(target) for target in self._targets])
+        network, variable = self.factors.network, self.factors.variable
+        for row, case in enumerate(states.tolist()):
+            known = [(network.nodes[key], case[variable[key]]) for key in self._observed]
+            evidence = {node.id: Finding.observed(node.states[at].id) for node, at in known if at >= 0}
+            try:
+                result = pruned.solve(network, evidence, self._targets, self._memory, False, self._cancel)
+                found.answers[row] = np.concatenate([result.vector(target) for target in self._targets])
+                found.logs[row] = result.log_evidence
+            except ImpossibleEvidenceError:
+                found.logs[row] = -np.inf
+            advance(1)
 
 
 def _in_blocks(
@@ -190,7 +191,7 @@ def _in_blocks(
     states: States,
     weights: Floats,
     found: Found,
-    advance: Callable[[int], None],
+    advance: Advance,
 ) -> None:
     """`calls` has a kernel and its first arguments for each core. `cost` is that of one case."""
     size = len(calls) * max(1, int(BLOCK / cost))

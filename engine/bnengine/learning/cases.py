@@ -66,8 +66,8 @@ def check_seed(seed: int) -> None:
         raise ModelError("A seed must be zero or more.")
 
 
-def distinct_rows(states: States) -> tuple[States, Ints]:
-    """(the different rows, sorted so that neighbours are alike; each row's place among them)."""
-    as_bytes = np.ascontiguousarray(states).view(f"V{2 * states.shape[1]}").ravel()
+def merged_rows(states: States, weights: Floats) -> tuple[States, Floats, Ints]:
+    """(the different rows, sorted so that neighbours are alike; their weights; where each row went)."""
+    as_bytes = np.ascontiguousarray(states).view(f"S{2 * states.shape[1]}").ravel()
     _, first, places = np.unique(as_bytes, return_index=True, return_inverse=True)
-    return states[first], places
+    return states[first], np.bincount(places, weights).astype(np.float64), places

@@ -49,7 +49,7 @@ def is_ambiguous(text: str) -> bool:
 
 def decimal_mark(texts: Iterable[str], separator: str) -> str:
     """The mark that these cells show, or "" if they show both or neither."""
-    marks, doubtful_commas = set(), False
+    marks, doubtful_commas = set[str](), False
     for text in texts:
         if "." in text or "," in text:
             readable = [mark for mark in ".," if not math.isnan(_read(text, mark))]

@@ -16,7 +16,7 @@ from bnengine.cancel import NEVER, Cancel
 from bnengine.errors import ModelError
 from bnengine.formats.source import Progress
 from bnengine.learning.batch import Batch
-from bnengine.learning.cases import Cases, check_seed, distinct_rows
+from bnengine.learning.cases import Cases, check_seed, merged_rows
 from bnengine.learning.kernels.rows import MISSING
 from bnengine.learning.prediction import NAMED_ROWS, impossible_rows, within
 from bnengine.model import Cause, Deterministic, Gate, Network, Node, Table
@@ -176,8 +176,7 @@ def fit(
     covered = set(batch.ids)
     active = [learner for learner in learners if learner.node.id in covered]
     cells = _cells_by_node(batch)
-    states, places = distinct_rows(batch.arranged(cases))
-    weights = np.bincount(places, cases.weights)
+    states, weights, places = merged_rows(batch.arranged(cases), cases.weights)
     method = "EM" if (states == MISSING).any() else "counting"
 
     steps: list[Step] = []

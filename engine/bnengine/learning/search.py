@@ -7,7 +7,7 @@ import numpy as np
 
 from bnengine.cancel import Cancel
 from bnengine.inference.kernels.wiring import Bytes
-from bnengine.learning.cases import distinct_rows
+from bnengine.learning.cases import merged_rows
 from bnengine.learning.cores import share
 from bnengine.learning.kernels import arrows
 from bnengine.learning.kernels.arrows import FORBIDDEN, NONE, REQUIRED, REVERSE, TIE
@@ -33,9 +33,9 @@ class Scorer:
         sample_size: float = 0.0,
         penalised: bool = True,
     ) -> None:
-        distinct, places = distinct_rows(states)
+        distinct, merged, _ = merged_rows(states, weights)
         penalty = max(0.0, math.log(weights.sum())) / 2 if penalised and not sample_size else 0.0
-        self._data = (distinct.T.copy(), np.bincount(places, weights), sizes, penalty, float(sample_size))
+        self._data = (distinct.T.copy(), merged, sizes, penalty, float(sample_size))
         self.sizes, self.rules, self.most_parents, self.cancel = sizes, rules, most_parents, cancel
         self.plain = distinct.size * len(sizes) <= PLAIN_WORK
         self._kernel = arrows.score_changes.pick(self.plain, cancel)

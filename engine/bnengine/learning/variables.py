@@ -25,6 +25,7 @@ DEFAULT_BINS, MOST_BINS = 4, 100
 FEW_NUMBERS = 8  # up to this many different numbers are states as they are
 MANY_TEXTS = 60  # more than this many different texts are names or notes, unless the user insists
 MOST_TEXTS = 2_000
+_TOTALS = re.compile(r"(grand )?(totals?|sum|mean):?")
 
 
 @dataclass(frozen=True)
@@ -147,6 +148,7 @@ class Survey:
         used = [variable for variable in variables if variable.used]
         if not used:
             raise ModelError(f"No column of {self.table.name} is left to learn from.")
+        self._refuse_totals()
         network = Network(map(self._node, used), Path(self.table.name).stem)
         warnings = [
             f"{each.name} is left out: {each.remark}." for each in variables if each.remark and not each.used
@@ -157,6 +159,17 @@ class Survey:
         return network, encode(
             network, self.table, Matching(nodes, self.weight, {}, self.missing, tuple(warnings))
         )
+
+    def _refuse_totals(self) -> None:
+        """Without a network to say otherwise, a row of sums would pass for one more case."""
+        table = self.table
+        for row in range(max(0, len(table) - 3), len(table)):
+            for column in range(min(2, len(table.columns))):
+                text, codes = table.text(row, column), table.cells[column]
+                if _TOTALS.fullmatch(folded(text)) and (codes == codes[row]).sum() == 1:
+                    raise table.error(
+                        row, column, f"{text!r} seems to start a summary, not a case. Remove that row."
+                    )
 
     def _node(self, variable: Variable) -> Node:
         if variable.cuts is not None:

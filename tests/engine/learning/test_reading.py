@@ -144,6 +144,14 @@ def test_the_first_accent_may_come_late(tmp_path):
     assert file.table().text(20_000, 0) == "Süd"
 
 
+def test_a_case_may_read_just_like_the_header(tmp_path):
+    network = Network([root(0, "Smoker", ["Smoker", "No"]), root(1, "Ill", ["Ill", "Well"])])
+    assert read_cases(network, saved(tmp_path, "Smoker,Ill\nSmoker,Ill\nNo,Ill\n")).states.tolist() == [
+        [0, 0],
+        [1, 0],
+    ]
+
+
 def test_captions_and_weights(tmp_path):
     cases = read_cases(NETWORK, saved(tmp_path, "NumCases\twhat happened\n2.5\t#1\n0\tnone\n", "a.cas"))
     assert [cases[0], cases[1]] == [{"Side_effect": "TRUE"}, {"Side_effect": "None"}]

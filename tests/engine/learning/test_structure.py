@@ -154,3 +154,9 @@ def test_a_word_among_numbers_is_named(tmp_path):
     survey = survey_of(tmp_path, {"a": ["x"] * 31, "dose": [*np.arange(30) / 4, "n/a"]})
     with pytest.raises(CellError, match=r"row 32, column 2 \(dose\): 'n/a' is not a number"):
         survey.build(survey.suggest())
+
+
+def test_a_row_of_totals_is_not_taken_for_a_case(tmp_path):
+    survey = survey_of(tmp_path, {"a": ["x", "y", "x", "Total"], "n": [1, 2, 2, 5]})
+    with pytest.raises(CellError, match=r"row 5, .*summary"):
+        survey.build(survey.suggest())
