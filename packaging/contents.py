@@ -48,8 +48,8 @@ def kernel_modules() -> list[str]:
     return list(map(_module_name, _kernel_sources()))
 
 
-def kernel_digest() -> str:
-    return hashlib.sha256(b"".join(map(Path.read_bytes, _kernel_sources().values()))).hexdigest()
+def digest() -> str:
+    return hashlib.sha256(b"".join(map(Path.read_bytes, _installed().values()))).hexdigest()
 
 
 def own_data() -> list[tuple[str, str]]:
@@ -64,8 +64,9 @@ def own_data() -> list[tuple[str, str]]:
 
 
 def keeps_start_up_hook(name: str) -> bool:
-    """On Linux Qt finds its own plugins, and this hook would make every command import it."""
-    return not (sys.platform == "linux" and name == "pyi_rth_pyside6")
+    """Each imports its library at every start. On Linux, Qt finds its own plugins."""
+    needless = {"inspect", "pkgutil", "pygraphviz", "pyqtgraph_multiprocess"}
+    return name.removeprefix("pyi_rth_") not in needless | ({"pyside6"} if sys.platform == "linux" else set())
 
 
 def keeps_file(target: str, source: str, kind: str) -> bool:

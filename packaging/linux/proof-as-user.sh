@@ -1,6 +1,7 @@
 #!/bin/sh
 # The part of proof.sh that runs as an ordinary user, with a display. $1 names a network in /tmp.
 set -eux
+export LANG=C.UTF-8
 folder="$HOME/Mes réseaux à l'été"
 network="$folder/$1"
 mkdir "$folder"
