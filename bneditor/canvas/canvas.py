@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection
+from itertools import chain
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
@@ -86,7 +87,10 @@ class Canvas(View):
         self.hover.refresh()
 
     def _show_selection(self) -> None:
-        self.network_scene.show_picked(self.workspace.selection.picked)
+        picked, hidden = self.workspace.selection.picked, self.network_scene.hidden
+        if hidden and not hidden.isdisjoint(chain(picked.nodes, *picked.arrows)):
+            self.show_only(None)  # nothing can be edited unseen
+        self.network_scene.show_picked(picked)
         self.hover.refresh()
         if (node := self.workspace.selection.current) and (card := self.network_scene.cards.get(node.id)):
             self.setAccessibleDescription(describe(card))
@@ -113,6 +117,9 @@ class Canvas(View):
         self.workspace.withdrawn.emit("hidden")
         if nodes is not None:
             scene.hide_nodes(scene.cards.keys() - set(nodes))
+            self.workspace.selection.select(
+                key for key in self.workspace.selection.nodes if key not in scene.hidden
+            )
             text = f"Showing {len(nodes):,} of {len(scene.cards):,} nodes. Hidden ones still count."
             self.workspace.notify(text, ("Show all", lambda: self.show_only(None)), key="hidden")
             self.fit()

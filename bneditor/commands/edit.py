@@ -60,9 +60,9 @@ def install(window: "Window") -> None:
         selection.select(with_relatives(workspace, kind))
 
     def next_arrow() -> None:
-        picked = selection.picked
+        picked, drawn = selection.picked, canvas.network_scene.arrows
         anchor[:] = picked.nodes[-1:] or anchor
-        if arrows := sorted(canvas.network_scene.arrows.of(anchor)):
+        if arrows := sorted(drawn.of(anchor) & drawn.lines.keys()):
             at = arrows.index(picked.arrows[0]) + 1 if picked.arrows and picked.arrows[0] in arrows else 0
             selection.set(Picked(arrows=(arrows[at % len(arrows)],)))
 

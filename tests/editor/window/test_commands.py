@@ -123,6 +123,15 @@ def test_hidden_nodes_survive_deleting_and_undoing(burglar):
     assert set(burglar.scene.arrows.lines) == set(burglar.network.arrows)
 
 
+def test_what_is_selected_is_never_hidden(burglar):
+    burglar.select("Alarm")
+    burglar.run("Show only › Children")
+    burglar.press("E")
+    assert burglar.workspace.selection.picked.arrows[0] in burglar.scene.arrows.lines
+    burglar.select("Burglary")
+    assert not burglar.scene.hidden
+
+
 def test_the_search_box_finds_nodes_and_commands(editor):
     editor.load(builders.chain(60)).press("Ctrl+K")
     editor.type("n42\n")

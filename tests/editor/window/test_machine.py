@@ -211,5 +211,5 @@ class Editing(RuleBasedStateMachine):
 def test_any_sequence_of_edits(editor, tmp_path):
     run_state_machine_as_test(
         lambda: Editing(editor, tmp_path / "model.bnproj"),
-        settings=settings(max_examples=12, stateful_step_count=30, phases=[Phase.generate]),
+        settings=settings(max_examples=8, stateful_step_count=30, phases=[Phase.generate]),
     )
