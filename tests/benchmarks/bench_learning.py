@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -21,15 +22,16 @@ import bnengine as bn
 from bnengine import learning
 from bnengine.cancel import NEVER
 from bnengine.inference.runtime import load_all
+from bnengine.learning.fitting import rows_of
 from bnengine.learning.search import Scorer
 from bnengine.learning.structure import search
 from tests import builders
 from tests.benchmarks.harness import heading, isolated, milliseconds, ratio, row, seconds, typical
 from tests.benchmarks.peers import ENGINES, pyagrum_engine, to_pyagrum
-from tests.shared import network_path
+from tests.shared import SHARED, network_path
 
 NETWORKS, ROWS = ("alarm", "hepar2", "generated"), (1_000, 100_000)
-PEER_PREDICTS, PEER_EM, PEER_SECONDS = 1_000, 100, 55
+PEER_PREDICTS, PEER_EM, PEER_SECONDS = 1_000, 100, 45
 SCRATCH = tempfile.TemporaryDirectory()
 CASES, PART, OUT = (Path(SCRATCH.name) / name for name in ("cases.csv", "part.csv", "out.csv"))
 
@@ -68,7 +70,7 @@ def prediction(name, network, count):
         few = first_rows(60)
         best = min(ENGINES, key=lambda way: seconds(lambda: pyagrum_predicts(peer, *way, few, target)))  # noqa: B023
         part = first_rows(timed := min(count, PEER_PREDICTS))
-        theirs = seconds(lambda: pyagrum_predicts(peer, *best, part, target)) * count / timed  # noqa: B023
+        theirs = typical(lambda: pyagrum_predicts(peer, *best, part, target), 1.5) * count / timed  # noqa: B023
         expected = np.array([cells[len(network) :] for cells in csv.reader(OUT.open())], float)
         found = learning.predict(network, learning.read_cases(network, part), target)[target]
         np.testing.assert_allclose(found, expected, atol=1e-9)
@@ -163,6 +165,44 @@ def whole_process(name, network, count):
         row(name, f"{rows:,}", milliseconds(time.perf_counter() - start), f"{usage.ru_maxrss / 1024:.0f}")
 
 
+def alarm_records():
+    """Total variation between learned and true rows, from 0 to 1."""
+
+    def shared(pattern):
+        return next((SHARED / "files").glob(pattern))
+
+    blank, gold = (
+        bn.load(shared(f"bif/*maximization__{name}.bif")).network for name in ("alarm", "gold_alarm")
+    )
+    cases = learning.read_cases(blank, shared("data/*records.dat"))
+    heading(
+        "The ALARM records",
+        "Prior",
+        "Iterations",
+        "ms",
+        "Mean over rows",
+        "Weighted by cases",
+        "Sum over cells",
+    )
+    for options in map(learning.FitOptions, (1, 0.01)):
+        found = learning.fit(blank, cases, options)
+        apart = np.concatenate(
+            [np.abs(rows_of(node) - rows_of(gold[node.name])).sum(1) / 2 for node in found.network]
+        )
+        weighted = np.average(
+            apart, weights=np.concatenate([found.seen[node.name] for node in found.network])
+        )
+        time_taken = milliseconds(typical(partial(learning.fit, blank, cases, options)))
+        row(
+            options.prior,
+            found.iterations,
+            time_taken,
+            f"{apart.mean():.4f}",
+            f"{weighted:.4f}",
+            f"{2 * apart.sum():.1f}",
+        )
+
+
 SECTIONS = {
     prediction: ("Prediction, from file to file (ms)", "Missing", "pyAgrum", "bneditor", "Ratio"),
     em_iteration: ("One iteration of EM, 10% missing (ms)", "pyAgrum", "bneditor", "Ratio"),
@@ -180,6 +220,8 @@ SECTIONS = {
 if __name__ == "__main__":
     words = sys.argv[1:]
     load_all()
+    if "alarm_records" in words:
+        sys.exit(alarm_records())
     for section in [each for each in SECTIONS if each.__name__ in words] or SECTIONS:
         heading(SECTIONS[section][0], "Network", "Rows", *SECTIONS[section][1:])
         for name in [word for word in words if word in NETWORKS or network_path(word).exists()] or NETWORKS:

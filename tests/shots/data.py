@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from bneditor.panels.data import sources
-from bneditor.panels.data.session import session_of
 from bnengine.learning import sample_file
 
 
@@ -17,8 +16,7 @@ def _open(editor, key, count=2000, missing=0.1, rewrite=str):
         if editor.network:
             sample_file(editor.network, count, path, seed=5, missing=missing)
         path.write_text(rewrite(path.read_text() if editor.network else ""))
-        session_of(editor.workspace).open(path)
-        sources.show_panels(editor.workspace, key)
+        sources.open_file(editor.workspace, path, key)
         editor.settle()
     editor.run("Fit in view")
     return editor.settle().window.docks.panel(key)
@@ -44,10 +42,10 @@ def shot_data_match(editor):
 
 
 def shot_data_fit(editor):
-    panel = _open(editor.load("asia"), "fit", 150)
+    panel = _open(editor.load("asia"), "fit", 80)
     panel.learning.click()
     editor.settle()
-    panel.nodes.step(1)
+    return editor.window.docks.shelves["bottom"]
 
 
 def shot_data_structure(editor):

@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from bneditor.panels.data.controls import number_box
+from bneditor.panels.data.controls import flexible, number_box
 from bneditor.panels.data.grid import Cell, Grid, Head
 from bneditor.theme import colour, font, themes
 from bneditor.widgets.basics import column, combo, holding, row, set_role, tooltip
@@ -84,7 +84,7 @@ class Bins(QWidget):
         self.count.setKeyboardTracking(False)
         self.way = combo("How to cut")
         self.way.addItems(["Equal cases", "Equal widths"])
-        self.way.setFixedWidth(118)
+        flexible(self.way, 118)
         self.count.valueChanged.connect(self._recut)
         self.way.activated.connect(self._recut)
         self.cuts = QLineEdit(placeholderText="Cuts, such as 18 65")

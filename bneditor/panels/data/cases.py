@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLayout
 from bneditor.overlays import Overlay, Pill
 from bneditor.panels.data import sources
 from bneditor.panels.data.base import DataPanel
-from bneditor.panels.data.controls import Line, named
+from bneditor.panels.data.controls import Line, flexible, named
 from bneditor.panels.data.grid import Cell, Grid, Head
 from bneditor.panels.data.session import Matched
 from bneditor.widgets.basics import button, column, row
@@ -44,7 +44,7 @@ class CasesPanel(DataPanel):
         self.grid.moved.connect(self._enter)
         self.grid.clicked.connect(lambda index: self._enter(index.row()))
         self.picker = NodePicker(self.workspace, "Nodes to predict", "Choose a node", several=True)
-        self.picker.setFixedWidth(170)
+        flexible(self.picker, 170)
         self.picker.picked.connect(self._choose_targets)
         self._steps = [
             button("‹ Previous", lambda: self.grid.step(-1), tip="Enter the case above as evidence"),

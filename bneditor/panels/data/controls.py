@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QBoxLayout, QDoubleSpinBox, QLabel, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QBoxLayout, QComboBox, QDoubleSpinBox, QLabel, QPushButton, QSizePolicy, QWidget
 
 from bneditor.widgets.basics import button, label, row, set_role, tooltip
 from bneditor.worker import Lane
@@ -22,9 +22,17 @@ def number_box(
     box.setAccessibleName(name)
     box.setAlignment(Qt.AlignmentFlag.AlignRight)
     box.setButtonSymbols(box.ButtonSymbols.NoButtons)
-    box.setFixedWidth(56)
+    box.setFixedSize(56, box.fontMetrics().height() + 12)  # as high as a button
     box.setToolTip(tooltip(tip))
     return box
+
+
+def flexible(box: QComboBox, width: int) -> None:
+    """As wide as this where there is room, and narrower where there is not."""
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.setMinimumContentsLength(width // 6)
+    box.setMinimumWidth(80)
+    box.setMaximumWidth(width)
 
 
 def named(text: str, control: QWidget) -> QBoxLayout:

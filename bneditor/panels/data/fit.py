@@ -9,10 +9,9 @@ from PySide6.QtWidgets import QCheckBox, QLayout, QStackedWidget
 
 from bneditor.overlays import Overlay, Pill
 from bneditor.panels.data.base import DataPanel
-from bneditor.panels.data.controls import Line, centred, named, number_box, run_button
+from bneditor.panels.data.controls import Line, centred, flexible, named, number_box, run_button
 from bneditor.panels.data.grid import Cell, Grid, Head
 from bneditor.widgets.basics import button, column, holding, label, row, set_role, tooltip
-from bneditor.widgets.parts import Segments
 from bneditor.widgets.picker import NodePicker
 from bneditor.worker import Job
 from bneditor.workspace import Workspace
@@ -38,14 +37,15 @@ class Preview(NamedTuple):
     before: Network
     cases: Cases
     fit: Fit
-    changes: list[tuple[Node, float]]  # the largest change in each learned node, largest first
+    changes: list[tuple[Node, float]]  # the largest in each node; nodes that lack data come first
 
 
 def _preview(job: Job, network: Network, cases: Cases, options: FitOptions) -> Preview:
     found = fit(network, cases, options, cancel=job.cancel, progress=job.progress, watch=job.report)
     nodes = [found.network[name] for name in found.seen]
     changes = [(node, float(np.abs(rows_of(node) - rows_of(network.nodes[node.id])).max())) for node in nodes]
-    return Preview(network, cases, found, sorted(changes, key=lambda change: -change[1]))
+    changes.sort(key=lambda change: (not found.unseen[change[0].name].any(), -change[1]))
+    return Preview(network, cases, found, changes)
 
 
 def _chance(value: float) -> str:
@@ -63,7 +63,7 @@ class FitPanel(DataPanel):
         self.lane = workspace.lane()
         self.lane.busy_changed.connect(self.refresh_soon)
         self.preview: Preview | None = None
-        self._error = ""
+        self._error, self._plotting = "", False
         self._steps: Sequence[Step] = ()
         workspace.document.replaced.connect(self._forget)
 
@@ -79,7 +79,7 @@ class FitPanel(DataPanel):
         self.fixed = NodePicker(
             self.workspace, "Nodes that keep their numbers", "No node", several=True, adds=True
         )
-        self.fixed.setFixedWidth(140)
+        flexible(self.fixed, 140)
         self.fixed.picked.connect(self._hold)
         self.learning, self.applying = (
             run_button("Learn", self.lane, self._learn),
@@ -88,9 +88,9 @@ class FitPanel(DataPanel):
         self.applying.setToolTip("Put the learned numbers into the network, as one step that can be undone")
         self.nodes, self.rows = Grid("Learned nodes"), Grid("Rows, before and after", selects=False)
         self.nodes.moved.connect(self._choose_node)
-        self.nodes.setFixedWidth(320)
-        self.plot, self.status = Plot("Iteration", "Log likelihood"), Line()
-        self.views = Segments(["Changes", "Likelihood"], self.refresh_soon)
+        self.nodes.setFixedWidth(290)
+        self.plot, self.status = Plot("Iteration"), Line()
+        self._turning = button("", self._turn, "link")
         self._hint, self.pages = label(role="muted"), QStackedWidget()
         for page in (centred(self._hint), holding(row(self.nodes, self.rows, spacing=16)), self.plot):
             self.pages.addWidget(page)
@@ -100,9 +100,8 @@ class FitPanel(DataPanel):
             named("Hold fixed", self.fixed),
             self.fresh,
         )
-        top = row(*settings, None, self.views, self.learning, self.applying)
-        top.insertSpacing(6, 10)
-        return column(top, self.pages, self.status, spacing=6)
+        top = row(*settings, None, self.learning, self.applying)
+        return column(top, self.pages, row(self.status, self._turning), spacing=6)
 
     def refresh(self) -> None:
         if not (usable := self.usable_cases()):
@@ -119,12 +118,13 @@ class FitPanel(DataPanel):
         set_role(self.applying, "primary" if waiting else "")
         set_role(self.learning, "" if waiting or running else "primary")
         by_em = preview is not None and preview.fit.method == "EM"
-        self.views.setVisible(by_em)
+        self._turning.setVisible(by_em)
+        self._turning.setText("Show the changes" if self._plotting else "Show the likelihood")
         self._mark(preview)
         if preview:
             self._draw(preview.fit.steps)
             self._fill_nodes(preview)
-            self.pages.setCurrentIndex(LIKELIHOOD if by_em and self.views.current else CHANGES)
+            self.pages.setCurrentIndex(LIKELIHOOD if by_em and self._plotting else CHANGES)
             self.status.say("" if waiting else "Applied.", preview.fit.summary, *preview.fit.warnings)
         elif running and len(self._steps) > 1:
             self._draw(self._steps)
@@ -151,7 +151,7 @@ class FitPanel(DataPanel):
 
     def _forget(self) -> None:
         self.lane.cancel()
-        self.preview, self._error, self._steps = None, "", ()
+        self.preview, self._error, self._steps, self._plotting = None, "", (), False
         self.refresh_soon()
 
     def _learn(self) -> None:
@@ -166,6 +166,10 @@ class FitPanel(DataPanel):
             interim=self._watch,
             label="Learning tables",
         )
+
+    def _turn(self) -> None:
+        self._plotting = not self._plotting
+        self.refresh_soon()
 
     def _watch(self, steps: Sequence[Step]) -> None:
         self._steps = steps
@@ -182,9 +186,16 @@ class FitPanel(DataPanel):
         from bneditor.widgets.plot import Series
 
         first = int(len(steps) > 3)  # the start lies so far below that it would flatten the rest
-        values = [step.log_likelihood for step in steps[first:]]
+        values = [step.objective for step in steps[first:]]
         self.plot.draw(
-            [Series("", range(first, len(steps)), values, "line and points" if len(steps) < 40 else "line")]
+            [
+                Series(
+                    "Log likelihood plus log prior",
+                    range(first, len(steps)),
+                    values,
+                    "line and points" if len(steps) < 40 else "line",
+                )
+            ]
         )
 
     def _fill_nodes(self, preview: Preview) -> None:
@@ -200,7 +211,7 @@ class FitPanel(DataPanel):
             )
 
         self.nodes.fill(
-            [Head("Node"), Head("Change", 76, True), Head("No data", 76, True)], len(preview.changes), cell
+            [Head("Node"), Head("Change", 72, True), Head("No data", 72, True)], len(preview.changes), cell
         )
         if self.nodes.row < 0:
             self.nodes.go_to(0)
@@ -233,7 +244,8 @@ class FitPanel(DataPanel):
             return Cell(f"{_chance(old)} → {_chance(new)}", tip=f"From {old:.6g} to {new:.6g}", bar=new)
 
         states = [Head(state.label, 122, True) for state in node.states]
-        self.rows.fill([Head("Given"), Head("Cases", 72, True), *states], len(shown), cell)
+        given = Head("Given", least=self.rows.width_of([row_label(preview.before, node, 0)], most=340))
+        self.rows.fill([given, Head("Cases", 72, True), *states], len(shown), cell)
 
     def _mark(self, preview: Preview | None) -> None:
         unseen = {name: int(rows.sum()) for name, rows in preview.fit.unseen.items()} if preview else {}

@@ -38,6 +38,7 @@ class Head(NamedTuple):
     width: int = 0  # 0 shares what is left
     right: bool = False
     tip: str = ""
+    least: int = 80  # of a share
 
 
 class _Model(QAbstractTableModel):
@@ -218,6 +219,6 @@ class Grid(QTableView):
 
     def _share_width(self) -> None:
         widths = [head.width for head in self._model.heads]
-        share = max(80, (self.viewport().width() - sum(widths)) // max(1, widths.count(0)))
-        for column, width in enumerate(widths):
-            self.setColumnWidth(column, width or share)
+        share = (self.viewport().width() - sum(widths)) // max(1, widths.count(0))
+        for column, head in enumerate(self._model.heads):
+            self.setColumnWidth(column, head.width or max(share, head.least))

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLayout
 
 from bneditor.panels.data.base import DataPanel
-from bneditor.panels.data.controls import Line, named
+from bneditor.panels.data.controls import Line, flexible, named
 from bneditor.panels.data.grid import Cell, Grid, Head
 from bneditor.panels.data.session import WEIGHT, Matched
 from bneditor.widgets.basics import button, column, combo, holding, row
@@ -46,7 +46,7 @@ class MatchPanel(DataPanel):
         self.boxes = {key: combo(name) for key, (name, _) in CHOICES.items()}
         self._fields = {key: holding(named(CHOICES[key][0], box)) for key, box in self.boxes.items()}
         for key, box in self.boxes.items():
-            box.setFixedWidth(140 if key in ("encoding", "sheet") else 104)
+            flexible(box, 140 if key in ("encoding", "sheet") else 104)
             box.setPlaceholderText("Automatic")
             box.activated.connect(lambda _, key=key: self._reread(**{key: self.boxes[key].currentData()}))
         self.columns, self.values, self.status = Grid("Columns"), Grid("Values"), Line()

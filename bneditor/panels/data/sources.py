@@ -43,8 +43,12 @@ def open_cases(workspace: Workspace, then: str = "cases") -> None:
     if path := dialogs.choose_file(
         window_of(workspace), "Open cases", _folder(workspace), READABLE, saving=False
     ):
-        session_of(workspace).open(path)
-        show_panels(workspace, then)
+        open_file(workspace, path, then)
+
+
+def open_file(workspace: Workspace, path: Path, then: str = "cases") -> None:
+    session_of(workspace).open(path)
+    show_panels(workspace, then)
 
 
 def new_network(workspace: Workspace) -> None:

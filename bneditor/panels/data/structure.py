@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLayout
 from bneditor.panels.data import known_arrows
 from bneditor.panels.data.base import DataPanel
 from bneditor.panels.data.bins import Bins
-from bneditor.panels.data.controls import Line, named, number_box, run_button
+from bneditor.panels.data.controls import Line, flexible, named, number_box, run_button
 from bneditor.panels.data.grid import Cell, Grid, Head
 from bneditor.panels.data.known_arrows import Known
 from bneditor.panels.data.session import handed_on
@@ -29,7 +29,7 @@ METHODS = {
 }
 TIER_TIP = "No arrow runs from a later tier to an earlier one: put causes in tier 1, their effects in tier 2."
 SAMPLE_TIP = "BDeu's equivalent sample size. More gives more arrows."
-NOTE_WIDTH, NOTE_GAP = 440.0, 110.0
+NOTE_WIDTH, NOTE_GAP = 400.0, 96.0
 
 
 class StructurePanel(DataPanel):
@@ -49,9 +49,9 @@ class StructurePanel(DataPanel):
     def build(self) -> QLayout:
         self.method, self.target = combo("Method"), combo("Node to predict")
         self.method.addItems(list(METHODS))
-        self.method.setFixedWidth(222)
+        flexible(self.method, 222)
         self.method.currentIndexChanged.connect(self.refresh_soon)
-        self.target.setFixedWidth(150)
+        flexible(self.target, 150)
         self.target.setPlaceholderText("Choose a column")
         self.parents = number_box("Most parents", SearchOptions.most_parents, 1, 16)
         self.sample_size = number_box("Sample size", SearchOptions.sample_size, 0.01, 1e6, 2, SAMPLE_TIP)
@@ -60,7 +60,7 @@ class StructurePanel(DataPanel):
         self._arrows = button("", self._ask_arrows, tip="Require or forbid single arrows")
         self.learning = run_button("Learn network", self.lane, self._learn)
         self.columns, self.bins, self.status = Grid("Columns"), Bins(), Line()
-        self.columns.setFixedWidth(400)
+        self.columns.setMaximumWidth(400)
         self.columns.moved.connect(self.refresh_soon)
         self.columns.opened.connect(self._offer)
         self.bins.changed.connect(self._change)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLayout, QStackedWidget
 
 from bneditor.panels.data import sources
 from bneditor.panels.data.base import DataPanel
-from bneditor.panels.data.controls import Line, centred, named, number_box, run_button
+from bneditor.panels.data.controls import Line, centred, flexible, named, number_box, run_button
 from bneditor.panels.data.grid import ROW_HEIGHT, Cell, Grid, Head
 from bneditor.widgets.basics import button, column, combo, holding, label, row, set_role
 from bneditor.widgets.picker import NodePicker
@@ -51,11 +51,11 @@ class ValidatePanel(DataPanel):
         from bneditor.widgets.plot import Plot
 
         self.picker = NodePicker(self.workspace, "Node to predict", "Choose a node")
-        self.picker.setFixedWidth(170)
+        flexible(self.picker, 170)
         self.picker.picked.connect(self._choose)
         self.way = combo("How to test")
         self.way.addItems(list(WAYS))
-        self.way.setFixedWidth(140)
+        flexible(self.way, 140)
         self.folds, self.share = number_box("Folds", 5, 2, 100), number_box("Share held out", 20, 1, 99)
         self.folds.setSuffix(" folds")
         self.folds.setFixedWidth(76)

@@ -89,7 +89,9 @@ def row_label(network: Network, node: Node, row: int) -> str:
     """What a row of `rows_of` is conditional on."""
     parents = [network.nodes[parent] for parent in node.parents]
     if isinstance(node.distribution, Gate):
-        causes = [f"{parent.label} = {state.label}, alone" for parent in parents for state in parent.states]
+        causes = [
+            f"{parent.label} = {state.label}, its own effect" for parent in parents for state in parent.states
+        ]
         return [*causes, "Leak"][row]
     states = np.unravel_index(row, node.distribution.shape[:-1])
     return ", ".join(f"{p.label} = {p.states[at].label}" for p, at in zip(parents, states, strict=True))

@@ -23,10 +23,7 @@ METHODS = ("tabu", "tan")
 SCORES = {"bic": "BIC", "bdeu": "BDeu"}
 MOST_NODES = 5_000
 ROUNDS, REDRAWS = 4, 4  # of searching when values are missing, and of filling them between two rounds
-NOT_CAUSAL = (
-    "A learned arrow need not be causal. It shows that two variables depend on each other; the reverse "
-    "arrow, or a common cause that the cases lack, often fits just as well."
-)
+NOT_CAUSAL = "A learned arrow need not be causal: its reverse, or a hidden common cause, often fits as well."
 
 
 @dataclass(frozen=True)
