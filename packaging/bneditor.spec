@@ -35,6 +35,8 @@ executables = [executable("bneditor", console=sys.platform != "darwin")]
 if sys.platform == "win32":
     executables.append(executable("bneditorw", console=False))
 files = [entry for entry in analysis.binaries + analysis.datas if contents.keeps_file(*entry)]
+hooks = {name: source for name, source, _ in analysis.scripts}
+files.append(("pyi_rth_multiprocessing.py", hooks["pyi_rth_multiprocessing"], "DATA"))
 folder = COLLECT(*executables, files, name="bneditor")
 
 if sys.platform == "darwin":

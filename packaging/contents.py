@@ -64,8 +64,9 @@ def own_data() -> list[tuple[str, str]]:
 
 
 def keeps_start_up_hook(name: str) -> bool:
-    """Each imports its library at every start. On Linux, Qt finds its own plugins."""
-    needless = {"inspect", "pkgutil", "pygraphviz", "pyqtgraph_multiprocess"}
+    """Each imports its library at every start. On Linux, Qt finds its own plugins; and the launcher runs
+    the hook for multiprocessing itself, in child processes only."""
+    needless = {"inspect", "multiprocessing", "pkgutil", "pygraphviz", "pyqtgraph_multiprocess"}
     return name.removeprefix("pyi_rth_") not in needless | ({"pyside6"} if sys.platform == "linux" else set())
 
 
