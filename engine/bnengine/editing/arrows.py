@@ -107,7 +107,7 @@ def removal_effects(network: Network, nodes: Collection[int], arrows: Iterable[A
             (dropped if isinstance(node.distribution, Gate) else averaged).append(node.label)
     sentences = []
     if averaged:
-        sentences.append(f"{listed(averaged, 3)}: rows averaged over the lost parent, so the prior is kept.")
+        sentences.append(f"{listed(averaged, 3)}: rows averaged over the lost parent, to keep the prior.")
     if dropped:
         sentences.append(f"{listed(dropped, 3)}: the gate dropped that cause and kept its leak.")
     return " ".join(sentences)
