@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from bneditor.window import Window
 
-FIRST_STEP_MS, STEP_MS = 30, 1
+FIRST_STEP_MS, STEP_MS, WARM_BY_MS = 30, 1, 1500
 
 
 def run(path: Path | None = None) -> int:
@@ -62,12 +62,14 @@ def first_window(path: Path | None = None) -> "Window":
     else:
         window.show_canvas()
     window.show()
+    window.workspace.beliefs.before_solving = warm_up  # a file shows before the kernels load
+    QTimer.singleShot(WARM_BY_MS, window, warm_up)
     if sys.platform == "darwin":  # elsewhere, filtering every event would only cost time
         FileOpenEvents()
 
     # One step at a time, and the imports of the panels before a worker competes with them.
     steps: list[Callable[[], object]] = [window.recovery.offer_orphans, *window.docks.preparations()]
-    steps += [partial(window.files.open, path), warm_up] if path else [warm_up]
+    steps.append(partial(window.files.open, path) if path else warm_up)
 
     def take_step() -> None:
         if steps:

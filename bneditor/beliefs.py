@@ -1,6 +1,7 @@
 """Posteriors that follow the document, computed in the background."""
 
-import time
+import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 STALE_AFTER_MS = 100  # a quicker answer would only flicker
 IMPROVE_AFTER_MS = 700
 # Following an edit of a large network is Python's work, which would slow the painting of that edit.
-LARGE, HEAD_START = 200, 0.015
+LARGE, HEAD_START = 200, 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +63,7 @@ class Beliefs(QObject):
         self.samples: int | None = None
         self.order: tuple[int, ...] = ()
         self.seed = 0
+        self.before_solving: Callable[[], object] = lambda: None  # called on the worker
         self._document = document
         self._lane = lane
         self._asked = document.project
@@ -115,9 +117,15 @@ class Beliefs(QObject):
             return
         memory = self._memory = self._memory or memory_budget()
 
+        painted = threading.Event()
+        if project.network is not before.network and (len(project.network) > LARGE or not before.network):
+            QTimer.singleShot(2, painted.set)
+        else:
+            painted.set()
+
         def work(job: Job) -> "Result":
-            if project.network is not before.network and len(project.network) > LARGE:
-                time.sleep(HEAD_START)
+            painted.wait(HEAD_START)
+            self.before_solving()
             evidence = by_name(project.network, project.evidence)
             return self._kept.following(project.network, memory).query(
                 evidence,

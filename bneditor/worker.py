@@ -148,7 +148,7 @@ def in_process(cancel: Cancel, function: Callable[..., T], *arguments: object) -
 def favour_gui_thread(app: QGuiApplication) -> None:
     """Make workers give up the GIL quickly, and keep the cycle collector off them: it would destroy
     Qt objects on the wrong thread."""
-    sys.setswitchinterval(0.0001)
+    sys.setswitchinterval(0.0004)
     gc.disable()
 
     def collect() -> None:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from PySide6.QtCore import QLineF, QPointF, Qt
-from PySide6.QtGui import QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtGui import QPainter, QPainterPath, QPainterPathStroker, QPen, QPolygonF
 
 from bneditor.theme import colour
 from bnengine.graph.boxes import Box
@@ -15,6 +15,7 @@ from bnengine.model import Point
 
 ARROW_WIDTH = 1.5
 BEND_RADIUS = 26.0
+LONGEST_OUTLINE = 3000.0
 
 
 class Style(NamedTuple):
@@ -52,7 +53,7 @@ class Line:
 
     def __init__(self, points: Sequence[Point]) -> None:
         self.points = points
-        self._shapes: tuple[float, QPainterPath, QPolygonF] | None = None
+        self._shapes: tuple[object, QPainterPath, QPolygonF] | None = None
 
     @property
     def box(self) -> Box:
@@ -68,9 +69,16 @@ class Line:
 
     def paint(self, painter: QPainter, style: Style, pen: QPen) -> None:
         """The painter must have no pen."""
-        if self._shapes is None or self._shapes[0] != style.width:
-            self._shapes = style.width, *self._shaft_and_head(7 + 2 * style.width)
-        painter.strokePath(self._shapes[1], pen)
+        # Qt restarts dashes at the edge of what it paints, which would show seams; an outline has none.
+        outlined = style.dashed and not pen.isCosmetic() and self.chord.length() < LONGEST_OUTLINE
+        if self._shapes is None or self._shapes[0] != (style.width, outlined):
+            shaft, head = self._shaft_and_head(7 + 2 * style.width)
+            shaft = QPainterPathStroker(pen).createStroke(shaft) if outlined else shaft
+            self._shapes = (style.width, outlined), shaft, head
+        if outlined:
+            painter.fillPath(self._shapes[1], pen.color())
+        else:
+            painter.strokePath(self._shapes[1], pen)
         painter.setBrush(colour(style.ink, style.opacity))
         painter.drawConvexPolygon(self._shapes[2])
 

@@ -225,11 +225,10 @@ def stalls_in(path):
     """For opening, a click and arranging: the time taken, and the longest gap between events."""
 
     worker.favour_gui_thread(app.application())
-    editor, ticks, figures = Driver(app.first_window()), [], []
+    editor, ticks, figures = Driver(app.first_window(path)), [], []
     timer = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
     timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
-    flush()
-    pause(0.2)
+    wait_until(lambda: editor.window.files.opening or editor.network)
     timer.start()
     beliefs = editor.workspace.beliefs
 
@@ -241,7 +240,7 @@ def stalls_in(path):
         run_until(lambda: time.perf_counter() > end + linger)
         figures.extend([end - start, max(after - before for before, after in pairwise(ticks))])
 
-    watch(lambda: editor.window.files.open(path), lambda: editor.network and beliefs.current, 3)
+    watch(lambda: None, lambda: editor.network and beliefs.current, 3)
     last = editor.network.nodes[editor.network.order[-1]]
     likeliest = int(editor.card(last.name).posterior().argmax())
     watch(lambda: editor.canvas.edits.toggle_finding(last.id, likeliest), lambda: beliefs.current, 0.5)

@@ -3,7 +3,7 @@
 from bneditor.theme import themes
 from bnengine.editing import drawing, findings
 from bnengine.model import Finding
-from tests.editor.driver import Keys
+from tests.editor.driver import Keys, pause
 from tests.shared import network_path
 
 
@@ -37,7 +37,8 @@ def shot_welcome(editor):
 
 def shot_evidence_kinds(editor):
     editor.window.docks.toggle_all()
-    editor.window.resize(900, 800)
+    editor.window.resize(960, 800)
+    pause(0.3)
     editor.load("asia")
     editor.document.apply("Delete", lambda project: drawing.remove_annotations(project, [0], ()))
     xray, weights = editor.network.ids["Abnormal X-ray"], Finding.likelihood({0: 0.8, 1: 0.2})
@@ -53,16 +54,18 @@ def shot_evidence_kinds(editor):
 def shot_alarm(editor):
     open_shared(editor, "alarm")
     editor.window.docks.toggle_all()
-    editor.settle()
+    editor.window.resize(1400, 1200)
+    pause(0.3)
     for name, state in (("HRBP", 2), ("BP", 0), ("CVP", 2)):
-        editor.canvas.edits.toggle_finding(editor.network.ids[name], state)
+        editor.click(editor.state(name, state))
         editor.settle()
+    editor.canvas.hover.follow(None)
 
 
 def shot_munin(editor):
     open_shared(editor, "munin")
     editor.window.docks.toggle_all()
-    editor.settle()
-    editor.canvas.look_at(editor.card("R_APB_FORCE").pos(), 0.7)
-    editor.click(editor.state("R_APB_FORCE", 2))
+    pause(0.3)
+    editor.canvas.look_at(editor.card("R_ADM_MUPDUR").pos(), 0.62)
+    editor.click(editor.state("R_ADM_MUPDUR", 3))
     editor.canvas.hover.follow(None)
