@@ -21,6 +21,7 @@ from bnengine.wording import counted
 Stamp = list[int]  # tells one version of a file from another; empty if there is no file
 SUFFIX = NATIVE.extensions[0]
 ENCODINGS = ("UTF-8", "UTF-16", "Windows-1252", "Windows-1250", "Windows-1251", "Shift_JIS", "GB18030")
+CASE_TABLES = (".csv", ".tsv", ".cas", ".xlsx", ".xls", ".ods")
 SETTLE_MS = 200  # other programs write in several steps
 
 
@@ -102,6 +103,11 @@ class Files(QObject):
 
     def open(self, path: Path, encoding: str | None = None, *, discard: bool = False) -> None:
         """In the background. The document stays as it is until the file has been read whole."""
+        if path.suffix.lower() in CASE_TABLES:
+            from bneditor.panels.data.sources import open_file
+
+            open_file(self._workspace, path)
+            return
         path, agreed = path.absolute(), self._workspace.project if discard else None
 
         def work(job: Job) -> tuple[Loaded, Stamp]:

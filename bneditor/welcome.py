@@ -1,5 +1,6 @@
 """The page that shows when the editor starts with no file."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -58,7 +59,7 @@ def _tile(example: bnresources.Example, files: Files) -> QPushButton:
 
 
 class Welcome(QScrollArea):
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: Files, from_data: Callable[[], object]) -> None:
         super().__init__(widgetResizable=True)
         self.setAccessibleName("Welcome")
         self.tiles = [_tile(example, files) for example in bnresources.EXAMPLES]
@@ -84,7 +85,7 @@ class Welcome(QScrollArea):
         self.open = button("Open a file…", files.choose_and_open)
         promise = "Draw causes and effects, click what you know, and watch every probability follow."
         heading = column(label("Bayesian networks, live", "title"), label(promise, "muted"), spacing=4)
-        top = row(heading, self.open, self.new, spacing=8)
+        top = row(heading, self.open, button("Learn from data…", from_data), self.new, spacing=8)
         top.setStretch(0, 1)
         sheet = QFrame()
         sheet.setProperty("role", "sheet")

@@ -138,7 +138,7 @@ class Window(QMainWindow):
 
     def show_welcome(self) -> None:
         self._drop_welcome()
-        self.welcome = Welcome(self.files)
+        self.welcome = Welcome(self.files, self.commands["New network from data…"].trigger)
         self._pages.setCurrentIndex(self._pages.addWidget(self.welcome))
         self.welcome.lower()  # notices float above it
         self.welcome.setFocus()

@@ -9,6 +9,7 @@ from bneditor.beliefs import Beliefs
 from bneditor.document import Document
 from bneditor.overlays import Overlays
 from bneditor.selection import Selection
+from bneditor.verdicts import Verdicts
 from bneditor.worker import Lane
 from bnengine.cancel import Cancel
 from bnengine.model import Project
@@ -40,6 +41,10 @@ class Workspace(QObject):
         self.document = Document(self)
         self.selection = Selection(self.document)
         self.beliefs = Beliefs(self.document, self.lane())
+        self.verdicts = Verdicts(self.document, self.lane())
+        self.verdicts.broke.connect(
+            lambda text: self.refuse(text, ("Show", lambda: self.panel_wanted.emit("checks")))
+        )
         self.overlays = Overlays(self)
         self._editing = self.lane()
         self._queued_edits: list[Callable[[], None]] = []

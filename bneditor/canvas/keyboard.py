@@ -1,6 +1,7 @@
 """The canvas's keys that are not commands: arrows, digits, Space and Escape."""
 
 import math
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, Qt
@@ -33,7 +34,12 @@ def handle(canvas: "Canvas", event: QKeyEvent) -> bool:
     elif key in DIRECTIONS:
         dx, dy = DIRECTIONS[key]
         nodes, notes = canvas.moving_nodes(), selection.picked.notes
-        if event.modifiers() & (Keys.AltModifier | Keys.ControlModifier):
+        stepping = event.modifiers() & (Keys.AltModifier | Keys.ControlModifier)
+        if stepping and dx and notes and not nodes:
+            width = max(60.0, canvas.network_scene.notes[notes[-1]].note.width + dx * BIG_NUDGE)
+            edit = partial(drawing.update_note, note_id=notes[-1], width=width)
+            canvas.workspace.document.apply("Resize note", edit, merge=("width", notes))
+        elif stepping:
             _step_to_neighbour(canvas, dx, dy, adding=shift)
         elif nodes or notes:
             step = BIG_NUDGE if shift else NUDGE

@@ -7,12 +7,15 @@ from bneditor import placing
 from bneditor.feature import Command
 from bneditor.selection import Picked
 from bneditor.theme import SWATCHES
+from bneditor.widgets import dialogs
+from bneditor.widgets.basics import combo
 from bneditor.widgets.icons import swatch
 from bnengine.editing import drawing
 
 if TYPE_CHECKING:
     from bneditor.window import Window
 
+ENDS = ("tail", "head")
 ALIGNMENTS = {
     "Left edges": (0, -1),
     "In a column": (0, 0),
@@ -42,6 +45,20 @@ def _install_graph(window: "Window") -> None:
         below.setY(below.y() + card.body.height() / 2 + 120)
         canvas.create_node(canvas.free_spot(below), card.node.id)
 
+    def move_end(end: int) -> None:
+        old, nodes = selection.picked.arrows[0], window.workspace.project.network.nodes
+        others = sorted(nodes.keys() - {old[1 - end]}, key=lambda key: nodes[key].label.casefold())
+        box = combo("Node")
+        box.addItems([nodes[key].label for key in others])
+        box.setCurrentIndex(others.index(old[end]))
+        heading = f"Move the {ENDS[end]} of {nodes[old[0]].label} → {nodes[old[1]].label} to"
+        if dialogs.ask(window, heading, "", ["Move", dialogs.CANCEL], box):
+            chosen = others[box.currentIndex()]
+            canvas.edits.move_arrow(old, (old[0], chosen) if end else (chosen, old[1]))
+
+    def one_arrow() -> bool:
+        return len(selection.picked.arrows) == 1
+
     def connect() -> None:
         *parents, child = selection.nodes
         for parent in parents:
@@ -63,7 +80,11 @@ def _install_graph(window: "Window") -> None:
                 lambda: canvas.edits.reverse(*selection.picked.arrows[0]),
                 "R",
                 tip="Every posterior stays as it is",
-                enabled=lambda: len(selection.picked.arrows) == 1,
+                enabled=one_arrow,
+            ),
+            *(
+                entry(f"Move arrow › Its {name}…", partial(move_end, end), enabled=one_arrow)
+                for end, name in enumerate(ENDS)
             ),
             entry(
                 "Rename", canvas.inline.edit_selection, "F2; Return", enabled=lambda: any(selection.picked)

@@ -1,5 +1,7 @@
 """Pictures of the window and its canvas."""
 
+from PySide6.QtCore import QPointF
+
 from bneditor.theme import themes
 from bnengine.editing import drawing, findings
 from bnengine.model import Finding
@@ -53,10 +55,10 @@ def shot_evidence_kinds(editor):
 
 def shot_alarm(editor):
     open_shared(editor, "alarm")
-    editor.window.docks.toggle_all()
-    editor.window.resize(1400, 1200)
-    pause(0.3)
-    for name, state in (("HRBP", 2), ("BP", 0), ("CVP", 2)):
+    editor.canvas.look_at(editor.card("STROKEVOLUME").pos() + QPointF(150, -10), 0.72)
+    editor.select("CO")
+    editor.window.docks.show("why")
+    for name, state in (("BP", 0), ("CVP", 2)):
         editor.click(editor.state(name, state))
         editor.settle()
     editor.canvas.hover.follow(None)

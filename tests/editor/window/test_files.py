@@ -152,6 +152,12 @@ def test_a_dropped_file_opens(editor, saved):
     wait_until(lambda: editor.document.path == saved)
 
 
+def test_a_table_of_cases_opens_beside_the_network(burglar, tmp_path):
+    (tmp_path / "calls.CSV").write_text("JohnCalls,MaryCalls\nyes,no\n")
+    burglar.open(tmp_path / "calls.CSV")
+    assert burglar.window.docks.in_view("cases") and "Alarm" in burglar.network
+
+
 def test_files_opened_by_the_system_get_a_window_each(editor, saved, bif, qapp):
     events = FileOpenEvents()
     for path in (saved, bif):

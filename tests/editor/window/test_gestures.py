@@ -154,6 +154,14 @@ def test_either_end_of_an_arrow_moves(burglar, share, new):
     assert burglar.settle().arrows() == ARROWS - {"Alarm>JohnCalls"} | {new}
 
 
+def test_an_end_of_an_arrow_moves_by_keyboard(burglar):
+    burglar.select("JohnCalls")
+    burglar.press("E")
+    burglar.answering(lambda dialog: burglar.type("e\n"))
+    burglar.run("Move arrow › Its tail…")
+    assert "Earthquake>JohnCalls" in burglar.settle().arrows() and "took over the rows" in burglar.notices()
+
+
 def test_reversing_from_the_context_menu_keeps_the_joint(burglar):
     names = list(burglar.network.ids)
     before = Solver(burglar.network).joint(names)
@@ -200,6 +208,8 @@ def test_notes_are_written_moved_resized_and_deleted(editor):
     editor.drag(editor.at(x + 276, y + 30), editor.at(x + 200, y + 30))
     (note,) = editor.project.layout.notes
     assert (note.text, note.position, note.width) == ("Ask the vet", (x + 40, y + 20), 160)
+    editor.press("Ctrl+Right")
+    assert editor.project.layout.notes[0].width == 184
     editor.press("Del")
     assert not editor.settle().project.layout.notes
 
