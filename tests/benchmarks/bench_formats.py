@@ -35,7 +35,7 @@ def written(project, folder, extension):
 
 
 def projects():
-    for name in ("asia", "alarm", "pathfinder", "link", "munin"):
+    for name in ("alarm", "munin1", "pathfinder", "link", "munin"):
         if name in NETWORKS:
             yield name, load(network_path(name))
     yield "generated, 1,000 nodes", Project(builders.banded(1000, 10, 4))

@@ -56,6 +56,10 @@ def test_a_lone_node_with_one_state(read_text):
     assert (node.state_names, node.distribution.weights.tolist(), loaded.warnings) == (("only",), [1], ())
 
 
+def test_a_stand_in_for_the_name_is_dropped(read_text):
+    assert read_text(HEAD.replace("network n", "network unknown")).project.network.name == ""
+
+
 def test_a_whole_table_has_the_child_slowest(read_text):
     assert first_column(read_text(with_block("table .1 .2 .3 .4 .5 .6 .9 .8 .7 .6 .5 .4;"))) == FIRST
 

@@ -23,7 +23,10 @@ _PROPERTY = rf'(?:[^;"\n{{}}]++|{STRING}|"|\{{[^{{}};]*+\}}|\n(?!{_NEXT})\s*+)*+
 def read(source: Source) -> Draft:
     scanner = Scanner(source, _SYNTAX)
     read_plain_blocks(scanner)
-    return _Reader(scanner).read() if scanner.peek() else scanner.draft
+    draft = _Reader(scanner).read() if scanner.peek() else scanner.draft
+    if draft.name in ("unknown", "unnamed"):  # the grammar demands a name
+        draft.name = ""
+    return draft
 
 
 class _Reader:
