@@ -69,6 +69,8 @@ class Beliefs(QObject):
         self._asked = document.project
         self._memory: float | None = None
         self._kept = KeptSolver()
+        self._painted = threading.Event()
+        self._painted.set()
         self._staling = QTimer(self, singleShot=True, interval=STALE_AFTER_MS)
         self._staling.timeout.connect(self._go_stale)
         self._idling = QTimer(self, singleShot=True, interval=IMPROVE_AFTER_MS)
@@ -117,14 +119,12 @@ class Beliefs(QObject):
             return
         memory = self._memory = self._memory or memory_budget()
 
-        painted = threading.Event()
         if project.network is not before.network and (len(project.network) > LARGE or not before.network):
-            QTimer.singleShot(2, painted.set)
-        else:
-            painted.set()
+            self._painted.clear()
+            QTimer.singleShot(2, self, self._end_head_start)
 
         def work(job: Job) -> "Result":
-            painted.wait(HEAD_START)
+            self._painted.wait(HEAD_START)
             self.before_solving()
             evidence = by_name(project.network, project.evidence)
             return self._kept.following(project.network, memory).query(
@@ -145,6 +145,9 @@ class Beliefs(QObject):
             failed=lambda error: self._receive(Outcome(project, error=error)),
             interim=lambda result: self._receive(Outcome(project, result, refining=True)),
         )
+
+    def _end_head_start(self) -> None:
+        self._painted.set()
 
     def _receive(self, outcome: Outcome) -> None:
         if outcome.project.network is not self.outcome.project.network:

@@ -1,4 +1,8 @@
-"""All of the editor's threading. Work gets immutable values and never touches a Qt object."""
+"""All of the editor's threading. Work gets immutable values and never touches a Qt object.
+
+Nor may a job hold the last reference to an object with a method connected to a signal or a timer:
+PySide would undo that connection on the worker's thread, and crash.
+"""
 
 import gc
 import sys

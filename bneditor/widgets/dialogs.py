@@ -65,7 +65,7 @@ def ask(
 
 
 def listing(lines: Sequence[str]) -> QPlainTextEdit:
-    box = QPlainTextEdit("\n".join(lines), readOnly=True)
+    box = QPlainTextEdit("\n".join(f"• {line}" if len(lines) > 1 else line for line in lines), readOnly=True)
     box.setAccessibleName("Details")
     box.setFixedHeight(170)
     return box
