@@ -36,6 +36,8 @@ def number(text: str, decimal: str) -> float:
     a point is taken as decimal and 1,234 is not read."""
     if decimal != "," and _PLAIN.fullmatch(text):
         return float(text)
+    if text[:1].isalpha():
+        return math.nan
     text = text.replace("−", "-")
     point, comma = _read(text, "."), _read(text, ",")
     if math.isnan(point) or math.isnan(comma) or point == comma:

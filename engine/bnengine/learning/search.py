@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,14 @@ from bnengine.model.distributions import Floats, Ints
 Graph = list[tuple[int, ...]]
 PLAIN_WORK = 3_000  # rows × variables², up to which the compiler is not worth loading
 REMEMBERED_SCORES = 2**24
+LONG = 10**9  # turns
+
+
+class Family(NamedTuple):
+    score: float
+    gains: Floats  # as each variable joins or leaves the parents; -inf if it may not
+    top: float  # the largest of those
+    parents: tuple[int, ...]  # and then -1
 
 
 class Scorer:
@@ -35,39 +44,33 @@ class Scorer:
     ) -> None:
         distinct, merged, _ = merged_rows(states, weights)
         penalty = max(0.0, math.log(weights.sum())) / 2 if penalised and not sample_size else 0.0
-        self._data = (distinct.T.copy(), merged, sizes, penalty, float(sample_size))
-        self.sizes, self.rules, self.most_parents, self.cancel = sizes, rules, most_parents, cancel
+        self._data = (distinct.T.copy(), merged, sizes, rules, most_parents, penalty, float(sample_size))
+        self.rules, self.most_parents, self.cancel = rules, most_parents, cancel
         self.plain = distinct.size * len(sizes) <= PLAIN_WORK
         self._kernel = arrows.score_changes.pick(self.plain, cancel)
-        self._rows = len(distinct)
-        self._known: dict[tuple[int, tuple[int, ...]], tuple[float, Floats]] = {}
+        self._cost = distinct.size
+        self._known: dict[tuple[int, tuple[int, ...]], Family] = {}
 
-    def gains(self, child: int, parents: tuple[int, ...]) -> tuple[float, Floats]:
-        """(the child's score; its change as each variable joins or leaves the parents, or -inf)."""
-        if (child, parents) not in self._known:
-            self.cancel.check()
-            sizes, given = self.sizes, np.array(parents, np.int64)
-            room = arrows.MOST_CELLS // math.prod(sizes[given].tolist(), start=int(sizes[child]))
-            welcome = (self.rules[child] != FORBIDDEN) & (sizes <= room) & (sizes > 1)
-            welcome[given] = False
-            newcomers = np.flatnonzero(welcome & (len(parents) < self.most_parents and sizes[child] > 1))
-            scores = np.full(len(sizes), -np.inf)
+    def family(self, child: int, parents: tuple[int, ...]) -> Family:
+        if (known := self._known.get((child, parents))) is not None:
+            return known
+        self.cancel.check()
+        given, gains, score = np.array(parents, np.int64), np.empty(len(self.rules)), 0.0
 
-            def work(core: int, part: slice) -> None:
-                own = np.empty(len(sizes)) if core else scores
-                self._kernel(*self._data, child, given, newcomers[part], own)
-                if core:
-                    scores[newcomers[part]] = own[newcomers[part]]
+        def work(_core: int, part: slice) -> None:
+            nonlocal score
+            own = self._kernel(*self._data, child, given, part.start, part.stop, gains)
+            if part.start == 0:
+                score = own
 
-            share(work, len(newcomers), self._rows * len(newcomers))
-            score, scores[child] = scores[child], -np.inf
-            if len(self._known) * len(sizes) > REMEMBERED_SCORES:
-                self._known.clear()
-            self._known[child, parents] = score, scores - score
-        return self._known[child, parents]
+        share(work, len(gains), self._cost)
+        if len(self._known) * len(gains) > REMEMBERED_SCORES:
+            self._known.clear()
+        known = self._known[child, parents] = Family(score, gains, gains[gains.argmax()], (*parents, -1))
+        return known
 
     def total(self, graph: Graph) -> float:
-        return math.fsum(self.gains(child, parents)[0] for child, parents in enumerate(graph))
+        return math.fsum(self.family(child, parents).score for child, parents in enumerate(graph))
 
 
 def required_graph(rules: Bytes) -> Graph:
@@ -80,46 +83,90 @@ class _Walk:
     def __init__(self, scorer: Scorer, graph: Graph) -> None:
         count = len(graph)
         self._scorer, self.graph, self._scores = scorer, list(graph), [0.0] * count
-        self.gains = np.empty((count, count))
-        self.parents = np.full((count, max(min(scorer.most_parents, count), *map(len, graph)) + 1), -1)
-        self.score = 0.0
+        self.gains, self._tops = np.empty((count, count)), np.empty(count)
+        self._parents = np.full((count, max(min(scorer.most_parents, count), *map(len, graph)) + 1), -1)
+        self._tabu_until = np.zeros((count, count), np.int64)
+        self._best_move = arrows.best_move.pick(scorer.plain, scorer.cancel)
+        self.score, self.turn = 0.0, 0
         for child, parents in enumerate(graph):
-            self.set(child, parents)
+            self._set(child, parents)
 
-    def set(self, child: int, parents: tuple[int, ...]) -> None:
-        score, self.gains[child] = self._scorer.gains(child, parents)
+    def _set(self, child: int, parents: tuple[int, ...]) -> None:
+        score, self.gains[child], self._tops[child], listed = self._scorer.family(child, parents)
         self.score += score - self._scores[child]
         self.graph[child], self._scores[child] = parents, score
-        self.parents[child, : len(parents)] = parents
-        self.parents[child, len(parents) :] = -1
+        self._parents[child, : len(listed)] = listed
 
     def toggle(self, child: int, parent: int) -> None:
-        self.set(child, tuple(sorted({*self.graph[child]} ^ {parent})))
+        self._set(child, tuple(sorted({*self.graph[child]} ^ {parent})))
+
+    def return_to(self, graph: Graph) -> None:
+        for child, parents in enumerate(graph):
+            if parents is not self.graph[child]:
+                self._set(child, parents)
+
+    def freeze(self, one: int, other: int, turns: int) -> None:
+        self._tabu_until[one, other] = self._tabu_until[other, one] = self.turn + turns
+
+    def thaw(self) -> None:
+        self.turn += LONG
+
+    def step(self, record: float = math.inf, floor: float = 0.0) -> tuple[int, int] | None:
+        """Makes the best move, if there is one, and returns its pair of variables."""
+        state = self.gains, self._tops, self._parents, self._tabu_until, self.turn
+        move, child, parent = self._best_move(*state, record, floor)
+        if move == NONE:
+            return None
+        self.turn += 1
+        self.toggle(child, parent)
+        if move == REVERSE:
+            self.toggle(parent, child)
+        return child, parent
 
 
-def climb(scorer: Scorer, start: Graph, patience: int, advance: Callable[[float], None]) -> Graph:
+def climb(scorer: Scorer, patience: int, advance: Callable[[float], None], thorough: bool = True) -> Graph:
     """Hill climbing with tabu (Glover 1989): always take the best move, even downhill, but leave a pair of
     variables alone for a while after changing its arrow. Ends after `patience` moves without a new best."""
-    walk, count = _Walk(scorer, start), len(start)
-    best, best_score, best_turn = list(start), walk.score, 0
-    tabu_until = np.zeros((count, count), np.int64)
-    tenure = max(3, count // 2)
-    best_move, turn = arrows.best_move.pick(scorer.plain, scorer.cancel), 0
-    while turn - best_turn <= patience:
-        record = best_score - walk.score + TIE
-        move, child, parent = best_move(walk.gains, walk.parents, scorer.rules, tabu_until, turn, record)
-        if move == NONE:
-            break
-        turn += 1
-        walk.toggle(child, parent)
-        if move == REVERSE:
-            walk.toggle(parent, child)
+    walk, count = _Walk(scorer, required_graph(scorer.rules)), len(scorer.rules)
+    best, best_score, best_turn = list(walk.graph), walk.score, 0
+    while walk.turn - best_turn <= patience and (pair := walk.step(best_score - walk.score + TIE, -math.inf)):
         if walk.score > best_score + TIE:
-            best, best_score, best_turn = list(walk.graph), walk.score, turn
+            best, best_score, best_turn = list(walk.graph), walk.score, walk.turn
         else:
-            tabu_until[child, parent] = tabu_until[parent, child] = turn + tenure
-        advance(1 - math.exp(-turn / (2 * count + patience)))
-    return best
+            walk.freeze(*pair, max(3, count // 2))
+        advance((1 - math.exp(-walk.turn / (count + patience))) / (1 + thorough))
+    walk.return_to(best)
+    walk.thaw()
+    for variable in range(count if thorough else 0):
+        for outward in (True, False):
+            _try_turning(walk, scorer.rules, variable, outward)
+        advance((1 + (variable + 1) / count) / 2)
+    return walk.graph
+
+
+def _try_turning(walk: _Walk, rules: Bytes, variable: int, outward: bool) -> None:
+    """Turns all of a variable's arrows one way, climbs from there, and goes back if that ends lower.
+
+    An early arrow that points the wrong way draws others to make up for it, and no single move undoes that.
+    """
+    graph, score = list(walk.graph), walk.score
+    inwards = [(variable, parent) for parent in graph[variable]]
+    outwards = [(child, variable) for child, parents in enumerate(graph) if variable in parents]
+    turned = inwards if outward else outwards
+    if not turned or len(inwards) + len(outwards) < 2 or any(rules[arrow] == REQUIRED for arrow in turned):
+        return
+    for child, parent in turned:
+        walk.toggle(child, parent)
+        walk.freeze(child, parent, LONG)
+        if walk.gains[parent, child] > 0:
+            walk.toggle(parent, child)
+    while walk.step():
+        pass
+    walk.thaw()
+    while walk.step():
+        pass
+    if walk.score < score + TIE:
+        walk.return_to(graph)
 
 
 def augmenting_tree(scorer: Scorer, label: int, tiers: Floats, advance: Callable[[float], None]) -> Graph:
@@ -137,7 +184,7 @@ def augmenting_tree(scorer: Scorer, label: int, tiers: Floats, advance: Callable
             if rules[child, label] != FORBIDDEN:
                 graph[child] = tuple(sorted({*graph[child], label}))
             if set(graph[child]) <= {label}:
-                gains[child] = scorer.gains(child, graph[child])[1]
+                gains[child] = scorer.family(child, graph[child]).gains
         advance((child + 1) / count)
     gains[:, label] = -np.inf
     waiting = np.arange(count) != label

@@ -121,7 +121,7 @@ def search(
         data = (states, weights, sizes, rules, options.most_parents if label is None else 2, cancel)
         scorer = Scorer(*data, sample_size)
         if label is None:
-            graph = climb(scorer, required_graph(rules), options.patience, advance)
+            graph = climb(scorer, options.patience, advance, thorough=turn == rounds - 1)
         else:
             tiers = options.constraints.tier_numbers(variables)
             graph = augmenting_tree(Scorer(*data, penalised=False), label, tiers, advance)

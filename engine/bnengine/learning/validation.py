@@ -12,6 +12,7 @@ from bnengine.learning.fitting import FitOptions, fit
 from bnengine.learning.kernels.rows import MISSING
 from bnengine.learning.metrics import Scores
 from bnengine.learning.prediction import NAMED_ROWS, impossible_rows, predict, within
+from bnengine.learning.structure import NOT_CAUSAL
 from bnengine.model import Network
 from bnengine.model.distributions import Floats, Ints
 from bnengine.sheets import Cell, Rows
@@ -101,6 +102,8 @@ def validate(
     warnings += impossible_rows(lines[:NAMED_ROWS].tolist(), len(lines), ", and not scored")
     if blank := int((truth == MISSING).sum()):
         warnings.append(f"{counted(blank, 'row')} without a value of {node.name} could not be scored.")
+    if NOT_CAUSAL in network.description and f" in {cases.origin}, by " in network.description:
+        warnings.append("The arrows were learned from these same cases, which flatters the scores.")
     scores = Scores(truth[tested[possible]], answers[possible], np.concatenate(weights)[possible])
     return Validation(node.name, node.state_names, method, scores, scores.of_base_rates(), tuple(warnings))
 

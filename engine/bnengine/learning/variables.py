@@ -47,13 +47,16 @@ class Survey:
         self.table, self.weight, self.missing = table, weight, tuple(missing)
         self._marks = MISSING_MARKS.union(map(folded, self.missing))
         self._weights = row_weights(table, weight)
+        self._values: dict[int, dict[str, float]] = {}
         self._numbers: dict[int, tuple[Floats, Floats, list[str]]] = {}
 
     def values(self, column: int) -> dict[str, float]:
         """Each different text that is not missing, with its weight."""
-        texts, codes = self.table.column(column)
-        weights = np.bincount(codes, self._weights, len(texts)).tolist()
-        return {t: w for t, w in zip(texts, weights, strict=True) if folded(t) not in self._marks}
+        if column not in self._values:
+            texts, codes = self.table.column(column)
+            pairs = zip(texts, np.bincount(codes, self._weights, len(texts)).tolist(), strict=True)
+            self._values[column] = {text: weight for text, weight in pairs if folded(text) not in self._marks}
+        return self._values[column]
 
     def numbers(self, column: int) -> tuple[Floats, Floats, list[str]]:
         """(the different numbers in order, their weights, the texts that are no numbers)."""
@@ -106,6 +109,8 @@ class Survey:
 
     def _suggest(self, variable: Variable, bins: int, binning: str) -> Variable:
         values = self.values(variable.column)
+        if 0 < len(values) <= FEW_NUMBERS and folded(variable.name) != ID_COLUMN:
+            return variable
         numbers, _, others = self.numbers(variable.column)
         doubtful, remark = sum(map(is_ambiguous, others)), ""
         mostly_numbers = len(numbers) + doubtful > max(FEW_NUMBERS, 4 * (len(others) - doubtful))

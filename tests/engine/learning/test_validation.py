@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from bnengine import ModelError, Network
-from bnengine.learning import MISSING, Scores, fit, sample, validate
+from bnengine.learning import MISSING, Scores, fit, learn, sample, validate
 from tests import builders
 
 NETWORK = builders.from_arrows("A>B A>C B>D", seed=2)
@@ -50,6 +50,13 @@ def test_nothing_leaks_from_a_fold_or_from_tables_learned_earlier():
     memorised = fit(noise, cases).network
     assert validate(memorised, cases, "N10", folds=None).scores.accuracy > 0.9
     assert validate(memorised, cases, "N10", folds=5).scores.accuracy < 0.62
+
+
+def test_arrows_learned_from_the_same_cases_are_pointed_out():
+    cases = replace(sample(NETWORK, 200), origin="a.csv")
+    learned = learn(NETWORK, cases).network
+    assert "same cases" in validate(learned, cases, "A").warnings[0]
+    assert not validate(learned, replace(cases, origin="b.csv"), "A").warnings
 
 
 def test_a_row_that_stands_for_many_cases_is_split_among_the_folds():

@@ -15,8 +15,15 @@ from bnengine.model.distributions import Floats, Ints
 MOST_CELLS = 2**18  # of a learned table
 LANES = 4  # candidates counted in one pass, so that adding to one count does not wait for the last
 FORBIDDEN, OPTIONAL, REQUIRED = range(3)
-NONE, ADD, REMOVE, REVERSE = range(4)
+NONE, TOGGLE, REVERSE = range(3)
 TIE = 1e-6
+SELF_LOGS = np.arange(1024) * np.log(np.arange(1024).clip(1))
+
+
+@helper
+def _self_log(count: float) -> float:
+    whole = int(min(count, 1023.0))
+    return float(SELF_LOGS[whole]) if whole == count else count * math.log(count)
 
 
 @helper
@@ -30,31 +37,35 @@ def _score(counts: Floats, cells: int, states: int, penalty: float, sample_size:
         total = 0.0
         for cell in range(row * states, (row + 1) * states):
             total += counts[cell]
-        if total > 0:
+        if total > 0 and sample_size:
+            score += of_row - math.lgamma(in_row + total)
             for cell in range(row * states, (row + 1) * states):
-                if counts[cell] > 0 and sample_size:
+                if counts[cell] > 0:
                     score += math.lgamma(in_cell + counts[cell]) - of_cell
-                elif 0 < counts[cell] < total:
-                    score += counts[cell] * math.log(counts[cell] / total)
-            if sample_size:
-                score += of_row - math.lgamma(in_row + total)
+        elif total > 0:
+            score -= _self_log(total)
+            for cell in range(row * states, (row + 1) * states):
+                score += _self_log(counts[cell])
     return score - penalty * rows * (states - 1)
 
 
-@kernel("i2[:, ::1], f8[::1], i8[::1], f8, f8, i8, i8[::1], i8[::1], f8[::1]")
+@kernel("i2[:, ::1], f8[::1], i8[::1], u1[:, ::1], i8, f8, f8, i8, i8[::1], i8, i8, f8[::1]")
 def score_changes(
     columns: NDArray[np.int16],
     weights: Floats,
     sizes: Ints,
+    rules: Bytes,
+    most_parents: int,
     penalty: float,
     sample_size: float,
     child: int,
     parents: Ints,
-    newcomers: Ints,
-    scores: Floats,
-) -> None:
-    """Writes the child's score at its own index, without each parent at the parent's, and with each
-    newcomer at the newcomer's. `columns` has a row for each variable."""
+    start: int,
+    stop: int,
+    gains: Floats,
+) -> float:
+    """Returns the child's score. For the variables from `start` to `stop`, writes its change if that one
+    joins or leaves the parents, or -inf if it may not. `columns` has a row for each variable."""
     states = cells = sizes[child]
     places = columns[child].astype(np.uint32)
     for parent in parents:
@@ -63,9 +74,15 @@ def score_changes(
             places[row] += np.uint32(column[row]) * stride
         cells *= sizes[parent]
 
-    widest = 1
-    for newcomer in newcomers:
-        widest = max(widest, sizes[newcomer])
+    newcomers, found, widest = np.zeros(stop - start, np.int64), 0, 1
+    for other in range(start, stop):
+        gains[other] = -math.inf
+        welcome = len(parents) < most_parents and rules[child, other] != FORBIDDEN
+        for parent in parents:
+            welcome &= parent != other
+        if welcome and min(states, sizes[other]) > 1 and cells * sizes[other] <= MOST_CELLS:
+            newcomers[found], found, widest = other, found + 1, max(widest, sizes[other])
+    newcomers = newcomers[:found]
     counts = np.empty((LANES, cells * widest))
     a, b, c, d = counts[0], counts[1], counts[2], counts[3]
     for first in range(0, max(1, len(newcomers)), LANES):
@@ -81,20 +98,23 @@ def score_changes(
             c[place + np.uint64(r[row]) * step] += weight
             d[place + np.uint64(s[row]) * step] += weight
         for lane in range(len(lanes) if len(newcomers) else 0):
-            scores[lanes[lane]] = _score(
+            gains[lanes[lane]] = _score(
                 counts[lane], cells * sizes[lanes[lane]], states, penalty, sample_size
             )
 
     for cell in range(cells, len(a)):
         a[cell % cells] += a[cell]
-    scores[child] = _score(a, cells, states, penalty, sample_size)
-    below = states
+    score, below = _score(a, cells, states, penalty, sample_size), states
+    for newcomer in newcomers:
+        gains[newcomer] -= score
     for parent in parents:
-        b[:cells] = 0.0
-        for cell in range(cells):
-            b[cell // (below * sizes[parent]) * below + cell % below] += a[cell]
-        scores[parent] = _score(b, cells // sizes[parent], states, penalty, sample_size)
+        if start <= parent < stop and rules[child, parent] != REQUIRED:
+            b[:cells] = 0.0
+            for cell in range(cells):
+                b[cell // (below * sizes[parent]) * below + cell % below] += a[cell]
+            gains[parent] = _score(b, cells // sizes[parent], states, penalty, sample_size) - score
         below *= sizes[parent]
+    return score
 
 
 @helper
@@ -122,35 +142,29 @@ def _ancestors(parents: Ints) -> Ints:
     return bits
 
 
-@kernel("f8[:, ::1], i8[:, ::1], u1[:, ::1], i8[:, ::1], i8, f8")
+@kernel("f8[:, ::1], f8[::1], i8[:, ::1], i8[:, ::1], i8, f8, f8")
 def best_move(
-    gains: Floats, parents: Ints, rules: Bytes, tabu_until: Ints, turn: int, record: float
+    gains: Floats, tops: Floats, parents: Ints, tabu_until: Ints, turn: int, record: float, floor: float
 ) -> tuple[int, int, int]:
-    """(move, child, parent), keeping the graph acyclic. `gains` is the change in the child's score if the
-    arrow comes or goes. A tabu pair may change only for a gain above `record`."""
+    """(move, child, parent) with the largest gain above `floor` that keeps the graph acyclic. `tops` has the
+    largest of each row of `gains`. A tabu pair may change only for a gain above `record`."""
     above = _ancestors(parents)
-    best, found = -math.inf, (NONE, 0, 0)
+    best, found = floor, (NONE, 0, 0)
     for child in range(len(gains) - 1, -1, -1):  # so that in a tie the earlier column is the parent
-        for parent in range(len(gains)):
+        for parent in range(len(gains) if tops[child] > best + TIE else 0):
             gain = gains[child, parent]
-            if gain > best + TIE and (tabu_until[child, parent] <= turn or gain > record):
-                present = False
-                for other in parents[child]:
-                    present |= other == parent
-                if present and rules[child, parent] != REQUIRED:
-                    best, found = gain, (REMOVE, child, parent)
-                elif not present and not above[parent, child >> 5] >> (child & 31) & 1:
-                    best, found = gain, (ADD, child, parent)
+            allowed = gain > best + TIE and (tabu_until[child, parent] <= turn or gain > record)
+            if allowed and not above[parent, child >> 5] >> (child & 31) & 1:
+                best, found = gain, (TOGGLE, child, parent)
     for child in range(len(gains)):
         for parent in parents[child]:
             if parent < 0:
                 break
             gain = gains[child, parent] + gains[parent, child]
-            free = rules[child, parent] != REQUIRED and (tabu_until[child, parent] <= turn or gain > record)
-            if free and gain > best + TIE:
-                for other in parents[child]:
-                    if other >= 0 and other != parent and above[other, parent >> 5] >> (parent & 31) & 1:
-                        free = False
-                if free:
-                    best, found = gain, (REVERSE, child, parent)
+            allowed = gain > best + TIE and (tabu_until[child, parent] <= turn or gain > record)
+            for other in parents[child, : parents.shape[1] if allowed else 0]:
+                if other >= 0 and other != parent and above[other, parent >> 5] >> (parent & 31) & 1:
+                    allowed = False
+            if allowed:
+                best, found = gain, (REVERSE, child, parent)
     return found
