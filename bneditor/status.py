@@ -15,6 +15,17 @@ from bnengine.model import Network
 from bnengine.wording import big_number, counted, from_log
 
 JOBS_EVERY_MS, SIZE_AFTER_MS = 120, 150
+GAP = " " * 6
+
+
+def _size_of(network: Network) -> tuple[str, int]:
+    """In words, and the number of unfinished tables."""
+    joint, numbers = network.joint_parameters, network.parameters
+    saving = f", where the full joint needs {big_number(joint)}" * (joint > numbers)
+    parts = counted(len(network), "node"), counted(len(network.arrows), "arrow"), counted(numbers, "number")
+    return GAP.join(parts) + saving if network else "", sum(
+        not node.distribution.finished for node in network
+    )
 
 
 class StatusBar(QStatusBar):
@@ -35,6 +46,7 @@ class StatusBar(QStatusBar):
         self._jobs.hide()
         self.flaws.hide()
         self._error: BnError | None = None
+        self._counting = workspace.lane()
         self._sized: Network | None = None
         self._polling = QTimer(self, interval=JOBS_EVERY_MS)
         self._polling.timeout.connect(self._show_job)
@@ -71,7 +83,7 @@ class StatusBar(QStatusBar):
         parts = [counted(count, "finding")] * bool(count and not beliefs.stale)
         if parts and result is not None and math.isfinite(result.log_evidence):  # Gibbs cannot tell
             parts.append(f"P(evidence) {'=' if result.exact else '≈'} {from_log(result.log_evidence)}")
-        self.evidence.setText("      ".join(parts))
+        self.evidence.setText(GAP.join(parts))
         self._show_error(outcome.error)
 
     def _show_error(self, error: BnError | None) -> None:
@@ -95,14 +107,11 @@ class StatusBar(QStatusBar):
         if network is self._sized:
             return
         self._sized = network
-        parts = [counted(len(network), "node"), counted(len(network.arrows), "arrow")]
-        joint, numbers = network.joint_parameters, network.parameters
-        parts.append(
-            counted(numbers, "number")
-            + f", where the full joint needs {big_number(joint)}" * (joint > numbers)
-        )
-        self.totals.setText("      ".join(parts) if network else "")
-        flawed = sum(not node.distribution.finished for node in network)
+        self._counting.submit(lambda _: _size_of(network), self._show_counts)
+
+    def _show_counts(self, counts: tuple[str, int]) -> None:
+        totals, flawed = counts
+        self.totals.setText(totals)
         self.flaws.setText(f"⚠ Rests on {counted(flawed, 'unfinished table')}")
         self.flaws.setVisible(bool(flawed))
 
