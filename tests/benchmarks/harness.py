@@ -27,7 +27,7 @@ def _child(pipe, memory, function, arguments):
     pipe.send(function(*arguments))
 
 
-def isolated(function, *arguments, timeout=60, memory=12 * 2**30):
+def isolated(function, *arguments, timeout=60, memory=10 * 2**30):
     """The function's result from a fresh process, or None if it runs out of time or memory."""
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
