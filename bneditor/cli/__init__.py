@@ -43,10 +43,6 @@ class Parser(argparse.ArgumentParser):
 
 
 def main() -> NoReturn:
-    if getattr(sys, "frozen", False):
-        import multiprocessing
-
-        multiprocessing.freeze_support()
     # Nothing here uses BLAS; starting its threads, and collecting during imports, only delay the answer.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(50_000)

@@ -8,11 +8,8 @@ from bneditor.panels.analysis.check_form import CheckForm
 from bneditor.widgets import dialogs
 from bneditor.widgets.basics import button, row
 from bneditor.workspace import Workspace
-from bnengine.analysis import Verdict, run_checks, sheets
-from bnengine.cancel import Cancel
-from bnengine.inference.solver import Solver
+from bnengine.analysis import Verdict, sheets
 from bnengine.model.checks import Check
-from bnengine.model.evidence import NamedEvidence
 
 INVITATION = (
     "A check states what you expect of the model, such as a range for a probability. "
@@ -28,24 +25,20 @@ class ChecksPanel(AnalysisPanel):
         self.remove = button("Remove", lambda: self._replace("Remove check", self.chart.current, None))
         self.chart.doubleClicked.connect(self.change.click)
         self.chart.selectionModel().selectionChanged.connect(self._enable)
+        workspace.verdicts.changed.connect(self.refresh_soon)
         self.arrange(row(self.add, self.change, self.remove, None))
 
     def refresh(self) -> None:
-        project = self.workspace.project
-        if not self.is_new(project.network, project.scenarios, project.checks):
-            return
-        if not project.checks:
-            self.present(View(INVITATION))
-            return
-
-        def work(solver: Solver, _: NamedEvidence, cancel: Cancel) -> View:
-            verdicts = run_checks(project, cancel, solver)
-            sheet, rows = sheets.checks(verdicts), [*map(_row, verdicts)]
-            return View(
-                sheet.note, [("Verdict", 26), ("Check", 0)], rows, lambda: sheet, None, solver.warnings({})
+        verdicts, checks = self.workspace.verdicts.all, self.workspace.project.checks
+        if not self.is_new(verdicts, bool(checks)):
+            self._enable()
+        elif verdicts:
+            sheet = sheets.checks(verdicts)
+            self.present(
+                View(sheet.note, [("Verdict", 26), ("Check", 0)], [*map(_row, verdicts)], lambda: sheet)
             )
-
-        self.analyse(work)
+        else:
+            self.present(View("Checking…" if checks else INVITATION))
 
     def present(self, view: View) -> None:
         super().present(view)

@@ -5,20 +5,17 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QPainter
 
-from bneditor.beliefs import memory_budget
 from bneditor.canvas import glyphs
 from bneditor.panels.model.entries import Entry, EntryList
 from bneditor.panels.model.gate_sheet import first_line
 from bneditor.panels.model.parts import fill_with, stretching
 from bneditor.panels.panel import Panel
 from bneditor.selection import Picked
-from bneditor.solving import KeptSolver
 from bneditor.theme import themes
 from bneditor.widgets.basics import column, label, set_role
-from bneditor.worker import Job
 from bneditor.workspace import Workspace
 from bnengine.editing.survey import Survey
-from bnengine.model import Gate, Project
+from bnengine.model import Gate
 from bnengine.model.problems import Problem
 from bnengine.wording import counted, listed
 
@@ -48,12 +45,9 @@ def _entry(item: "Problem | Verdict") -> Entry:
 
 class ProblemsPanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, workspace.document.changed)
-        self._surveying, self._checking = workspace.lane(), workspace.lane()
-        self._solver = KeptSolver()
+        super().__init__(workspace, workspace.document.changed, workspace.verdicts.changed)
+        self._surveying, self._checking = workspace.lane(), workspace.verdicts.lane
         self._survey = Survey()
-        self._checked: Project | None = None
-        self._verdicts: list[Verdict] = []
         self.summary, self.note = label(role="heading"), label(role="muted")
         self.list = EntryList("Problems", _entry)
         self.list.chosen.connect(self._go_to)
@@ -62,50 +56,26 @@ class ProblemsPanel(Panel):
         workspace.document.replaced.connect(self._forget)
 
     def refresh(self) -> None:
-        project, survey, checked = self.workspace.project, self._survey, self._checked
+        project, survey = self.workspace.project, self._survey
         if project.network is not survey.network:
             self._surveying.submit(lambda job: survey.following(project.network, job.cancel), self._surveyed)
         else:
             self._surveying.cancel()
-        parts = ("network", "checks", "scenarios")
-        if checked is None or any(getattr(checked, part) is not getattr(project, part) for part in parts):
-            self._check(project)
         self._present()
 
     def rest(self) -> None:
         self._surveying.cancel()
-        self._checking.cancel()
-        self._checked, self._solver = None, KeptSolver()
 
     def _forget(self) -> None:
         self.rest()
-        self._survey, self._verdicts = Survey(), []
+        self._survey = Survey()
 
     def _surveyed(self, survey: Survey) -> None:
         self._survey = survey
         self._present()
 
-    def _check(self, project: Project) -> None:
-        self._checked = project
-        if not project.checks:
-            self._checking.cancel()
-            self._verdicts = []
-            return
-        solver, memory = self._solver, memory_budget()
-
-        def work(job: Job) -> "list[Verdict]":
-            from bnengine.analysis.checks import run_checks
-
-            return run_checks(project, job.cancel, solver.following(project.network, memory))
-
-        def done(verdicts: "list[Verdict]") -> None:
-            self._verdicts = verdicts
-            self._present()
-
-        self._checking.submit(work, done)
-
     def _present(self) -> None:
-        failed = [verdict for verdict in self._verdicts if not verdict.passed]
+        failed = [verdict for verdict in self.workspace.verdicts.all if not verdict.passed]
         items = [*failed, *self._survey.problems]
         counts = {"check": len(failed), **self._survey.counts}
         found = [counted(counts[kind], *KINDS[kind][:2]) for kind in KINDS if counts.get(kind)]
@@ -121,7 +91,7 @@ class ProblemsPanel(Panel):
         notes = [f"{listed(found)}. Click one to go there."] if items else []
         if not items and not busy and self.workspace.project.network:
             notes.append("Every table is filled in, every row sums to one and every arrow matters.")
-        if passed := len(self._verdicts) - len(failed):
+        if passed := len(self.workspace.verdicts.all) - len(failed):
             notes.append(f"{counted(passed, 'saved check passes', 'saved checks pass')}.")
         self.note.setText(" ".join(notes))
 

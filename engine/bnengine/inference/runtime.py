@@ -27,7 +27,7 @@ FOR_CLICKS = tuple(f"inference.kernels.{name}" for name in ("ordering", "tree", 
 EVERY_KERNEL = ("inference.kernels", "analysis.kernels", "learning.kernels")
 
 _unregistered_helpers: list[Callable[..., Any]] = []
-_loading = threading.RLock()
+_loading, _starting, _compiling = threading.RLock(), threading.Lock(), threading.Event()
 _warming: threading.Thread | None = None
 
 
@@ -112,9 +112,15 @@ def load_all(stages: Iterable[str] = EVERY_KERNEL) -> None:
 def warm_up() -> None:
     """Start `load_all` on a thread and return. Compiling would hog the GIL, so a child process does it."""
     global _warming
-    if _warming is None:
-        _warming = threading.Thread(target=_load_without_compiling, name="kernels", daemon=True)
-        _warming.start()
+    with _starting:
+        if _warming is None:
+            _warming = threading.Thread(target=_load_without_compiling, name="kernels", daemon=True)
+            _warming.start()
+
+
+def compiling() -> bool:
+    """Whether `warm_up` is waiting for the compiler, as it does on the very first start."""
+    return _compiling.is_set()
 
 
 class _NotCachedError(Exception):
@@ -141,9 +147,18 @@ def _load_without_compiling() -> None:
             with event.install_listener("numba:compile", Refuse()):
                 load_all(stages)
         except _NotCachedError:
-            child = multiprocessing.get_context("spawn").Process(target=load_all, args=(stages,), daemon=True)
-            child.start()
-            child.join()
-            if child.exitcode:  # the program is closing, or `pick` will raise the real error
-                return
+            # Two children while a click may be waiting; after that one, so that a core stays free.
+            shares = (stages[::2], stages[1::2]) if stages is FOR_CLICKS else (stages,)
+            spawn = multiprocessing.get_context("spawn").Process
+            children = [spawn(target=load_all, args=(share,), daemon=True) for share in shares]
+            _compiling.set()
+            for child in children:
+                child.start()
+            for child in children:
+                child.join()
+            _compiling.clear()
+            if any(
+                child.exitcode for child in children
+            ):  # the program is closing, or `pick` will raise the real error
+                return  # the program is closing, or `pick` will raise the real error
             load_all(stages)

@@ -146,6 +146,15 @@ def test_a_check_runs_again_after_an_edit(burglar):
     assert burglar.project.checks == ()
 
 
+def test_an_edit_that_breaks_a_check_says_so_with_no_panel_open(editor):
+    key = editor.load(samples.asia_with_checks()).network.ids["Bronchitis"]
+    assert "Check" not in editor.notices()
+    editor.document.apply(
+        "Edit", lambda project: nodes.set_distribution(project, key, bn.Table([[0.4, 0.6], [0.3, 0.7]]))
+    )
+    assert "Check failed: P(Bronchitis = yes) lies between" in editor.settle().notices()
+
+
 def test_the_form_gives_back_the_check_that_it_was_opened_on(editor):
     for check in editor.load(samples.asia_with_checks()).project.checks:
         assert CheckForm(editor.workspace, check).check() == check
