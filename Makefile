@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 BENCH ?= $(patsubst tests/benchmarks/bench_%.py,%,$(wildcard tests/benchmarks/bench_*.py))
 
-.PHONY: run test check bench setup pins
+.PHONY: run test check bench screenshots setup pins
 
 run: setup
 	$(BIN)/bneditor $(FILE)
@@ -25,6 +25,9 @@ bench: .venv-bench/installed
 	$(PYTHON) -m venv .venv-bench
 	.venv-bench/bin/pip install -q -c constraints.txt -e '.[dev]' 'compiled-knowledge; python_version >= "3.12"'
 	@touch $@
+
+screenshots: setup
+	$(BIN)/python -m tests.screenshots
 
 setup: .venv/installed
 	@sh packaging/qt-libraries.sh

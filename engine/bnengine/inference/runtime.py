@@ -157,8 +157,6 @@ def _load_without_compiling() -> None:
             for child in children:
                 child.join()
             _compiling.clear()
-            if any(
-                child.exitcode for child in children
-            ):  # the program is closing, or `pick` will raise the real error
+            if any(child.exitcode for child in children):
                 return  # the program is closing, or `pick` will raise the real error
             load_all(stages)
