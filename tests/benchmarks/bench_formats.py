@@ -3,6 +3,7 @@
 python -m tests.benchmarks.bench_formats [PART ...], where a part is readers, scaling or writers.
 """
 
+import gc
 import sys
 import tempfile
 import time
@@ -88,6 +89,7 @@ def writers(folder):
 
 
 def main():
+    gc.freeze()  # or a large read would pay for sweeping all that the peers have imported
     parts = {part.__name__: part for part in (readers, scaling, writers)}
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or parts:

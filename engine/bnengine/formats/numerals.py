@@ -78,8 +78,9 @@ def _slab(text: str, start: int, end: int, draft: Draft, at: Place) -> Floats:
 
 
 def _with_commas(text: str) -> str:
+    """Spacing is judged by the start. A wrong guess gives invalid JSON, and so only costs time."""
     text = text.strip()
-    return ",".join(text.split()) if "\n" in text or "  " in text else text.replace(" ", ",")
+    return ",".join(text.split()) if "\n" in text or "  " in text[:200] else text.replace(" ", ",")
 
 
 def _as_json(text: str) -> Floats | None:
