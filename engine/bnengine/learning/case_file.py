@@ -28,7 +28,7 @@ from bnengine.wording import counted
 if TYPE_CHECKING:
     from bnengine.learning.workbook_rows import WorkbookRows
 
-SAMPLE_ROWS = 120  # in which to look for the header
+SAMPLE_ROWS = 80  # in which to look for the header
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 FilePath = str | os.PathLike[str]

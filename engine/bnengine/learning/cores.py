@@ -12,6 +12,9 @@ WORTH_SHARING = 3e5  # nanoseconds of work, roughly
 def share(work: Callable[[int, slice], object], items: int, cost: float, most: int = CORES) -> None:
     """Calls `work(core, part)` for equal parts of `items`, side by side if their whole `cost` repays it."""
     parts = max(1, min(most, items, int(cost / WORTH_SHARING)))
+    if parts == 1:
+        work(0, slice(0, items))
+        return
     slices = [slice(items * core // parts, items * (core + 1) // parts) for core in range(parts)]
     others = [_pool(os.getpid()).submit(work, core, slices[core]) for core in range(1, parts)]
     work(0, slices[0])

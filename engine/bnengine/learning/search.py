@@ -89,21 +89,21 @@ class _Walk:
         self._best_move = arrows.best_move.pick(scorer.plain, scorer.cancel)
         self.score, self.turn = 0.0, 0
         for child, parents in enumerate(graph):
-            self._set(child, parents)
+            self.set(child, parents)
 
-    def _set(self, child: int, parents: tuple[int, ...]) -> None:
+    def set(self, child: int, parents: tuple[int, ...]) -> None:
         score, self.gains[child], self._tops[child], listed = self._scorer.family(child, parents)
         self.score += score - self._scores[child]
         self.graph[child], self._scores[child] = parents, score
         self._parents[child, : len(listed)] = listed
 
     def toggle(self, child: int, parent: int) -> None:
-        self._set(child, tuple(sorted({*self.graph[child]} ^ {parent})))
+        self.set(child, tuple(sorted({*self.graph[child]} ^ {parent})))
 
     def return_to(self, graph: Graph) -> None:
         for child, parents in enumerate(graph):
-            if parents is not self.graph[child]:
-                self._set(child, parents)
+            if parents != self.graph[child]:
+                self.set(child, parents)
 
     def freeze(self, one: int, other: int, turns: int) -> None:
         self._tabu_until[one, other] = self._tabu_until[other, one] = self.turn + turns
@@ -155,15 +155,18 @@ def _try_turning(walk: _Walk, rules: Bytes, variable: int, outward: bool) -> Non
     turned = inwards if outward else outwards
     if not turned or len(inwards) + len(outwards) < 2 or any(rules[arrow] == REQUIRED for arrow in turned):
         return
+    if outward:
+        walk.set(variable, ())
     for child, parent in turned:
-        walk.toggle(child, parent)
+        if not outward:
+            walk.toggle(child, parent)
         walk.freeze(child, parent, LONG)
         if walk.gains[parent, child] > 0:
             walk.toggle(parent, child)
     while walk.step():
         pass
     walk.thaw()
-    while walk.step():
+    while walk.graph != graph and walk.step():
         pass
     if walk.score < score + TIE:
         walk.return_to(graph)

@@ -90,7 +90,8 @@ def score_changes(
         last, step = len(lanes) - 1, np.uint64(cells if len(newcomers) else 0)
         p, q = columns[lanes[0]], columns[lanes[min(1, last)]]
         r, s = columns[lanes[min(2, last)]], columns[lanes[min(3, last)]]
-        counts[:] = 0.0
+        for cell in range(len(a)):
+            a[cell] = b[cell] = c[cell] = d[cell] = 0.0
         for row in range(len(places)):
             place, weight = np.uint64(places[row]), weights[row]
             a[place + np.uint64(p[row]) * step] += weight
@@ -102,8 +103,9 @@ def score_changes(
                 counts[lane], cells * sizes[lanes[lane]], states, penalty, sample_size
             )
 
-    for cell in range(cells, len(a)):
-        a[cell % cells] += a[cell]
+    for state in range(1, widest):
+        for cell in range(cells):
+            a[cell] += a[state * cells + cell]
     score, below = _score(a, cells, states, penalty, sample_size), states
     for newcomer in newcomers:
         gains[newcomer] -= score
