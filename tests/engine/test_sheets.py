@@ -37,7 +37,10 @@ def test_xlsx_keeps_text_and_numbers_apart(tmp_path):
     write_sheets(path, {"a/b": [FORMULAS[:4], ["01", 0.25, None, 3]], "A:B": [], "x" * 40: []})
     book = CalamineWorkbook.from_path(path)
     assert book.sheet_names == ["a_b", "A_B 2", "x" * 31]
-    assert book.get_sheet_by_index(0).to_python() == [FORMULAS[:4], ["01", 0.25, "", 3]]
+    assert book.get_sheet_by_index(0, load_merged_cells=False).to_python() == [
+        FORMULAS[:4],
+        ["01", 0.25, "", 3],
+    ]
     assert b"<f>" not in zipfile.ZipFile(path).read("xl/worksheets/sheet1.xml")
 
 
