@@ -18,8 +18,10 @@ FIRST_STEP_MS, STEP_MS, WARM_BY_MS = 30, 1, 1500
 
 def run(path: Path | None = None) -> int:
     """Open a window, and return when the last one closes."""
+    import gc
     import signal
 
+    gc.disable()  # starting makes no garbage; from then on, `favour_gui_thread` collects
     check_qt_can_start()
     from bneditor import faults, worker
 

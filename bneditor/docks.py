@@ -1,6 +1,7 @@
 """Panels as tabs on three shelves. A panel is imported and built when it first comes into view."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property, partial
 
 from PySide6.QtCore import QByteArray, QObject, QPoint, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
@@ -41,6 +42,28 @@ class Page(QScrollArea):
 
     def sizeHint(self) -> QSize:
         return QSize(SIDE_WIDTH, BOTTOM_HEIGHT)
+
+
+class Pages(Mapping[str, Page]):
+    """By key, each made when it is first asked for."""
+
+    def __init__(self, parent: QWidget, workspace: Workspace, docks: Iterable[Dock]) -> None:
+        self.docks = {dock.key: dock for dock in docks}
+        self._parent, self._workspace = parent, workspace
+        self._made: dict[str, Page] = {}
+
+    def __getitem__(self, key: str) -> Page:
+        if key not in self._made:
+            self._made[key] = Page(self.docks[key], self._workspace)
+            self._made[key].setParent(self._parent)
+            self._made[key].hide()
+        return self._made[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.docks)
+
+    def __len__(self) -> int:
+        return len(self.docks)
 
 
 class Shelf(QDockWidget):
@@ -94,9 +117,9 @@ class Shelf(QDockWidget):
 
     def _open_list(self) -> None:
         menu = popup_menu(self)
-        for key, page in self._docks.pages.items():
+        for key, dock in self._docks.pages.docks.items():
             if key not in self.keys:
-                add_item(menu, page.dock.title, lambda key=key: self._docks.show(key, self.area))  # type: ignore[misc]
+                add_item(menu, dock.title, lambda key=key: self._docks.show(key, self.area))  # type: ignore[misc]
         menu.popup(self._more.mapToGlobal(self._more.rect().bottomLeft()))
 
     def _open_tab_menu(self, point: QPoint) -> None:
@@ -115,14 +138,17 @@ class Docks(QObject):
     def __init__(self, window: QMainWindow, workspace: Workspace, docks: Iterable[Dock]) -> None:
         super().__init__(window)
         self._window = window
-        self.pages = {dock.key: Page(dock, workspace) for dock in docks}
-        self.shelves = {area: Shelf(area, self) for area in AREAS}
+        self.pages = Pages(window, workspace, docks)
         self._restored = False
         window.setCorner(Qt.Corner.BottomRightCorner, Qt.DockWidgetArea.RightDockWidgetArea)
-        for page in self.pages.values():
-            page.setParent(window)
-            page.hide()
-        self._clear()
+
+    @cached_property
+    def shelves(self) -> dict[str, Shelf]:
+        """Not before the canvas first shows: the welcome page stands alone."""
+        shelves = {area: Shelf(area, self) for area in AREAS}
+        for shelf in shelves.values():
+            self._return(shelf)
+        return shelves
 
     def panel(self, key: str) -> QWidget:
         """Brings it into view."""
@@ -133,12 +159,15 @@ class Docks(QObject):
         """For idle moments: each builds a panel that will show beside the canvas."""
         settings, keys = storage.settings(), []
         for area in AREAS:
-            usual = [key for key, page in self.pages.items() if page.dock.at_start and page.dock.area == area]
+            usual = [key for key, dock in self.pages.docks.items() if dock.at_start and dock.area == area]
             keys += str(settings.value(f"docks/{area}", " ".join(usual))).split()[:1]
-        return [self.pages[key].panel for key in keys if key in self.pages]
+        return [partial(self._prepare, key) for key in keys if key in self.pages.docks]
+
+    def _prepare(self, key: str) -> None:
+        self.pages[key].panel()
 
     def in_view(self, key: str) -> bool:
-        shelf = self._shelf_of(key)
+        shelf = self._shelf_of(key) if self._restored else None
         return shelf is not None and not shelf.isHidden() and shelf.current == key
 
     def show(self, key: str, area: str = "") -> None:
@@ -165,7 +194,7 @@ class Docks(QObject):
 
     @property
     def any_shown(self) -> bool:
-        return any(not shelf.isHidden() for shelf in self.shelves.values())
+        return self._restored and any(not shelf.isHidden() for shelf in self.shelves.values())
 
     def toggle_all(self) -> None:
         shown = self.any_shown
@@ -177,10 +206,10 @@ class Docks(QObject):
     def reset(self) -> None:
         self._restored = True
         self._clear()
-        for page in self.pages.values():
-            if page.dock.at_start:
-                self.shelves[page.dock.area].put(page)
-                self.shelves[page.dock.area].show()
+        for key, dock in self.pages.docks.items():
+            if dock.at_start:
+                self.shelves[dock.area].put(self.pages[key])
+                self.shelves[dock.area].show()
         upper, lower, bottom = self.shelves.values()
         width = min(SIDE_WIDTH, self._window.width() * 2 // 5)
         self._window.resizeDocks([upper, lower], [width, width], Qt.Orientation.Horizontal)
@@ -188,16 +217,16 @@ class Docks(QObject):
         self.changed.emit()
 
     def restore(self) -> None:
-        """Once, when the canvas first shows: the welcome page stands alone."""
+        """Once, when the canvas first shows."""
         if self._restored:
             return
         settings = storage.settings()
-        state = settings.value("docks/state")
+        state, shelves = settings.value("docks/state"), self.shelves
         if not isinstance(state, QByteArray) or not self._window.restoreState(state):
             self.reset()
             return
         self._restored = True
-        for area, shelf in self.shelves.items():
+        for area, shelf in shelves.items():
             current, *keys = str(settings.value(f"docks/{area}", "")).split(" ")
             for key in keys:
                 if key in self.pages and not self._shelf_of(key):
@@ -219,11 +248,16 @@ class Docks(QObject):
         return next((shelf for shelf in self.shelves.values() if key in shelf.keys), None)
 
     def _clear(self) -> None:
-        edges = Qt.DockWidgetArea
-        for area, shelf in self.shelves.items():
+        for shelf in self.shelves.values():
             for key in shelf.keys:
                 shelf.take(self.pages[key])
-            edge = edges.BottomDockWidgetArea if area == "bottom" else edges.RightDockWidgetArea
-            self._window.addDockWidget(edge, shelf)
-            shelf.setFloating(False)
-            shelf.hide()
+            self._return(shelf)
+
+    def _return(self, shelf: Shelf) -> None:
+        """To its first place, hidden."""
+        edges = Qt.DockWidgetArea
+        self._window.addDockWidget(
+            edges.BottomDockWidgetArea if shelf.area == "bottom" else edges.RightDockWidgetArea, shelf
+        )
+        shelf.setFloating(False)
+        shelf.hide()

@@ -2,12 +2,13 @@
 
 import heapq
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
+from PySide6 import QtWidgets
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from bneditor.actions import Actions, keys_of
 from bneditor.theme import colour, themes
@@ -42,19 +43,23 @@ class SearchBox(QLineEdit):
         self.setProperty("role", "search")
         self.setAccessibleName(self.placeholderText())
         self.setFixedWidth(240)
-        self.results = QTreeWidget(window, columnCount=2)
-        self.results.setHeaderHidden(True)
-        self.results.setRootIsDecorated(False)
-        self.results.setProperty("role", "results")
-        self.results.setAccessibleName("Search results")
-        self.results.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        header = self.results.header()
-        header.setStretchLastSection(False)
-        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        header.setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
-        self.results.hide()
-        self.results.itemClicked.connect(lambda: self._choose())
         self.textChanged.connect(self._list)
+
+    @cached_property
+    def results(self) -> "QtWidgets.QTreeWidget":
+        results = QtWidgets.QTreeWidget(self._window, columnCount=2)
+        results.setHeaderHidden(True)
+        results.setRootIsDecorated(False)
+        results.setProperty("role", "results")
+        results.setAccessibleName("Search results")
+        results.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        header = results.header()
+        header.setStretchLastSection(False)
+        header.setSectionResizeMode(0, header.ResizeMode.Stretch)
+        header.setSectionResizeMode(1, header.ResizeMode.ResizeToContents)
+        results.hide()
+        results.itemClicked.connect(lambda: self._choose())
+        return results
 
     def _find(self, words: list[str]) -> Iterator[Hit]:
         for node in self._workspace.project.network:
@@ -70,7 +75,7 @@ class SearchBox(QLineEdit):
         self.hits = heapq.nsmallest(MOST, self._find(words), key=lambda hit: hit.rank) if words else []
         results.clear()
         for texts in [[hit.text, hit.hint] for hit in self.hits] or [["No node or command matches.", ""]]:
-            item = QTreeWidgetItem(results, [" ".join(text.split()) for text in texts])
+            item = QtWidgets.QTreeWidgetItem(results, [" ".join(text.split()) for text in texts])
             item.setForeground(1, colour(themes.current.muted))
             item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._highlight(0)

@@ -11,10 +11,11 @@ from bneditor.worker import Lane
 from bneditor.workspace import Offer, Workspace
 from bnengine.editing import findings
 from bnengine.errors import BnError, ImpossibleEvidenceError
+from bnengine.inference.runtime import compiling
 from bnengine.model import Network
 from bnengine.wording import big_number, counted, from_log
 
-JOBS_EVERY_MS, SIZE_AFTER_MS = 120, 150
+JOBS_EVERY_MS, SIZE_AFTER_MS, WAITING_EVERY_MS = 120, 150, 500
 GAP = " " * 6
 
 
@@ -48,6 +49,8 @@ class StatusBar(QStatusBar):
         self._error: BnError | None = None
         self._counting = workspace.lane()
         self._sized: Network | None = None
+        self._waiting = QTimer(self, singleShot=True, interval=WAITING_EVERY_MS)
+        self._waiting.timeout.connect(self._show_beliefs)
         self._polling = QTimer(self, interval=JOBS_EVERY_MS)
         self._polling.timeout.connect(self._show_job)
         self._sizing = QTimer(self, singleShot=True, interval=SIZE_AFTER_MS)
@@ -64,6 +67,9 @@ class StatusBar(QStatusBar):
         mode, role, tip = "", "muted", ""
         if beliefs.stale:
             mode, tip = "○ Computing…", "Grey numbers are from before the last change."
+            if compiling():
+                mode = "○ Compiling the engine, on this first start only…"
+            self._waiting.start()
         elif isinstance(outcome.error, ImpossibleEvidenceError):
             mode, role = "✕ Impossible evidence", "bad"
         elif outcome.error:

@@ -3,15 +3,15 @@
 import os
 from pathlib import Path
 
-from platformdirs import user_data_path
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, QStandardPaths
 
 HOME_VARIABLE = "BNEDITOR_HOME"
 MOST_RECENT = 10
 
 
 def folder() -> Path:
-    return Path(os.environ.get(HOME_VARIABLE) or user_data_path("bneditor", appauthor=False))
+    usual = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)
+    return Path(os.environ.get(HOME_VARIABLE) or Path(usual, "bneditor"))
 
 
 def settings() -> QSettings:

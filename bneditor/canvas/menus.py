@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QMenu
 
 from bneditor.actions import Actions
 from bneditor.canvas.canvas import Canvas
-from bneditor.canvas.likelihood import ask_likelihood
 from bneditor.widgets.basics import add_item, literal, popup_menu
 from bnengine.model import Kind
 
@@ -75,9 +74,14 @@ class CanvasMenus(QObject):
     def _add_evidence(self, menu: QMenu, node_id: int, kinds: list[str]) -> None:
         for name in kinds:
             self._add_states(menu.addMenu(name), node_id, KINDS[name])
-        add_item(menu, "Likelihood…", partial(ask_likelihood, self._canvas, self._workspace, node_id))
+        add_item(menu, "Likelihood…", partial(self._ask_likelihood, node_id))
         if node_id in self._workspace.project.evidence:
             add_item(menu, "Retract", partial(self._canvas.edits.retract, [node_id]))
+
+    def _ask_likelihood(self, node_id: int) -> None:
+        from bneditor.canvas.likelihood import ask_likelihood
+
+        ask_likelihood(self._canvas, self._workspace, node_id)
 
     def _add_states(self, menu: QMenu, node_id: int, kind: Kind) -> None:
         card = self._canvas.network_scene.cards[node_id]

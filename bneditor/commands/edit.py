@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractItemView, QApplication, QLineEdit, QPlainTextEdit, QTextEdit
+from PySide6.QtWidgets import QApplication
 
 from bneditor.clipboard import Clipboard
 from bneditor.feature import Command
@@ -17,6 +17,7 @@ from bnengine.model import Network
 if TYPE_CHECKING:
     from bneditor.window import Window
 
+EDITORS = ("QAbstractItemView", "QLineEdit", "QPlainTextEdit", "QTextEdit")
 RELATIVES: dict[str, Callable[[Network, tuple[int, ...]], Iterable[int]]] = {
     "Parents": lambda network, ids: (parent for key in ids for parent in network.nodes[key].parents),
     "Children": lambda network, ids: (child for key in ids for child in network.children[key]),
@@ -42,7 +43,7 @@ def install(window: "Window") -> None:
 
         def dispatch() -> None:
             focused = window.focusWidget()
-            if isinstance(focused, QAbstractItemView | QLineEdit | QPlainTextEdit | QTextEdit):
+            if focused and any(map(focused.inherits, EDITORS)):
                 pressed = QKeySequence.listFromString(keys)[0][0]  # type: ignore[index]
                 QApplication.sendEvent(
                     focused, QKeyEvent(QEvent.Type.KeyPress, pressed.key(), pressed.keyboardModifiers())

@@ -3,16 +3,8 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtWidgets import (
-    QComboBox,
-    QDialog,
-    QDialogButtonBox,
-    QFileDialog,
-    QLayout,
-    QPlainTextEdit,
-    QToolButton,
-    QWidget,
-)
+from PySide6 import QtWidgets  # each class takes a millisecond to build, so not before it is used
+from PySide6.QtWidgets import QWidget
 
 from bneditor.widgets.basics import column, label, literal
 from bneditor.widgets.icons import icon
@@ -31,7 +23,7 @@ def ask(
 ) -> str:
     """The answer chosen, or "" for Cancel and Escape. The first answer is the default; it is not taken
     while `objection` has something to say."""
-    dialog, buttons, chosen = QDialog(parent), QDialogButtonBox(), [""]
+    dialog, buttons, chosen = QtWidgets.QDialog(parent), QtWidgets.QDialogButtonBox(), [""]
     dialog.setWindowTitle("bneditor")
     dialog.setAccessibleName(heading)
     title, complaint = label(heading, "heading"), label(role="error")
@@ -45,10 +37,10 @@ def ask(
             chosen.append("" if answer == CANCEL else answer)
             dialog.accept()
 
-    roles = QDialogButtonBox.ButtonRole
+    roles = QtWidgets.QDialogButtonBox.ButtonRole
     parts = [title, *[label(text, "muted")] * bool(text), *([body] if body else []), complaint, buttons]
     layout = column(*parts, spacing=12, margin=20)
-    layout.setSizeConstraint(QLayout.SizeConstraint.SetMinimumSize)
+    layout.setSizeConstraint(QtWidgets.QLayout.SizeConstraint.SetMinimumSize)
     dialog.setLayout(layout)
     complaint.hide()
     for answer in answers:
@@ -64,16 +56,18 @@ def ask(
     return chosen[-1]
 
 
-def listing(lines: Sequence[str]) -> QPlainTextEdit:
-    box = QPlainTextEdit("\n".join(f"• {line}" if len(lines) > 1 else line for line in lines), readOnly=True)
+def listing(lines: Sequence[str]) -> "QtWidgets.QPlainTextEdit":
+    box = QtWidgets.QPlainTextEdit(
+        "\n".join(f"• {line}" if len(lines) > 1 else line for line in lines), readOnly=True
+    )
     box.setAccessibleName("Details")
     box.setFixedHeight(170)
     return box
 
 
-def choice(name: str, usual: Sequence[str]) -> QComboBox:
+def choice(name: str, usual: Sequence[str]) -> "QtWidgets.QComboBox":
     """One of the usual answers, or any other."""
-    box = named(QComboBox(editable=True), name)
+    box = named(QtWidgets.QComboBox(editable=True), name)
     box.addItems(usual)
     return box
 
@@ -82,13 +76,15 @@ def choose_file(
     parent: QWidget, title: str, start: Path, filters: Sequence[str], saving: bool
 ) -> Path | None:
     """Filters read "Name (*.ext *.other)". A name typed without an extension gets its filter's."""
-    dialog = QFileDialog(parent, title, str(start))
+    dialog = QtWidgets.QFileDialog(parent, title, str(start))
     dialog.setNameFilters(filters)
     for name, sign in (("backButton", "back"), ("forwardButton", "forward"), ("toParentButton", "up")):
-        if found := dialog.findChild(QToolButton, name):  # in Qt's own dialog, where they are always black
+        if found := dialog.findChild(
+            QtWidgets.QToolButton, name
+        ):  # in Qt's own dialog, where they are always black
             found.setIcon(icon(sign))
     if saving:
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setAcceptMode(QtWidgets.QFileDialog.AcceptMode.AcceptSave)
 
         def follow(chosen: str) -> None:
             dialog.setDefaultSuffix(chosen.split("*.")[1].strip(" )"))
@@ -96,7 +92,7 @@ def choose_file(
         dialog.filterSelected.connect(follow)
         follow(filters[0])
     else:
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        dialog.setFileMode(QtWidgets.QFileDialog.FileMode.ExistingFile)
     path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
     return path

@@ -298,7 +298,7 @@ main()
 def start():
     heading("Start, until the window is painted (ms)", "bneditor", "An empty PySide6 window", "Ours to empty")
     times = {OURS: [], EMPTY: []}
-    for _ in range(11):
+    for _ in range(25):
         for code, taken in times.items():
             taken.append(seconds(lambda code=code: subprocess.run([sys.executable, "-c", code], check=True)))
     ours, empty = map(statistics.median, times.values())
