@@ -1,7 +1,8 @@
 """How a part of the editor offers its panels and commands to the window."""
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from importlib import import_module
+from typing import Any, Literal, NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
@@ -10,8 +11,20 @@ from bneditor.workspace import Workspace
 Menu = Literal["File", "Edit", "View", "Network", "Evidence", "Analyse", "Explain", "Data", "Help"]
 
 
+def late(package: str, name: str) -> Callable[[Workspace], Any]:
+    """Calls "module.function" of a package, importing it only then, so that it costs nothing at start."""
+    module, function = name.split(".")
+    return lambda workspace: getattr(import_module(f"{package}.{module}"), function)(workspace)
+
+
+def window_of(workspace: Workspace) -> QWidget:
+    window = workspace.parent()
+    assert isinstance(window, QWidget)
+    return window
+
+
 class Dock(NamedTuple):
-    """A panel. `make` imports and builds it when it is first shown, so that it costs nothing at start."""
+    """A panel. `make` builds it when it is first shown."""
 
     key: str  # for `Workspace.panel_wanted`
     title: str

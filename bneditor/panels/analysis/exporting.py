@@ -5,10 +5,11 @@ from pathlib import Path
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox
 
 from bneditor import reporting
 from bneditor.beliefs import memory_budget
+from bneditor.feature import window_of
 from bneditor.panels.target import Target
 from bneditor.widgets import dialogs
 from bneditor.widgets.basics import column, holding, label, row
@@ -18,12 +19,6 @@ from bnengine import tabulate
 from bnengine.analysis.report import Contents
 
 SPREADSHEETS = {".xlsx": "Excel workbook", ".csv": "CSV file"}
-
-
-def window_of(workspace: Workspace) -> QWidget:
-    window = workspace.parent()
-    assert isinstance(window, QWidget)
-    return window
 
 
 def export_tables(workspace: Workspace) -> None:

@@ -1,24 +1,18 @@
 """The docks and commands of this subject."""
 
-from collections.abc import Callable
-from importlib import import_module
-from typing import Any
+from functools import partial
 
-from bneditor.feature import Command, Dock
+from bneditor.feature import Command, Dock, late
 from bneditor.workspace import Workspace
 
-
-def _late(module: str, name: str) -> Callable[[Workspace], Any]:
-    return lambda workspace: getattr(import_module(f"{__package__}.{module}"), name)(workspace)
-
-
+_late = partial(late, "bneditor.panels.analysis")
 DOCKS = [
-    Dock("explanation", "Most probable", _late("explanation", "ExplanationPanel"), "Analyse"),
-    Dock("ranking", "What to observe", _late("ranking", "RankingPanel"), "Analyse", at_start=True),
-    Dock("tornado", "Which numbers matter", _late("tornado", "TornadoPanel"), "Analyse"),
-    Dock("influence", "Influence", _late("influence", "InfluencePanel"), "Analyse"),
-    Dock("scenarios", "Scenarios", _late("scenarios", "ScenariosPanel"), "Analyse", "bottom"),
-    Dock("checks", "Checks", _late("checks", "ChecksPanel"), "Analyse"),
+    Dock("explanation", "Most probable", _late("explanation.ExplanationPanel"), "Analyse"),
+    Dock("ranking", "What to observe", _late("ranking.RankingPanel"), "Analyse", at_start=True),
+    Dock("tornado", "Which numbers matter", _late("tornado.TornadoPanel"), "Analyse"),
+    Dock("influence", "Influence", _late("influence.InfluencePanel"), "Analyse"),
+    Dock("scenarios", "Scenarios", _late("scenarios.ScenariosPanel"), "Analyse", "bottom"),
+    Dock("checks", "Checks", _late("checks.ChecksPanel"), "Analyse"),
 ]
 
 
@@ -27,7 +21,7 @@ def commands(workspace: Workspace) -> list[Command]:
         return Command(
             "Analyse",
             text,
-            lambda: _late(module, name)(workspace),
+            lambda: _late(f"{module}.{name}")(workspace),
             enabled=lambda: bool(workspace.project.network),
             section=section,
         )

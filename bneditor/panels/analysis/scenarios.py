@@ -9,9 +9,9 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QLineEdit
 
 from bneditor.document import Edit
+from bneditor.feature import window_of
 from bneditor.panels.analysis.base import AnalysisPanel, View
 from bneditor.panels.analysis.chart import Cell, Row, share
-from bneditor.panels.analysis.exporting import window_of
 from bneditor.widgets import dialogs
 from bneditor.widgets.basics import add_item, button, popup_menu, row
 from bneditor.widgets.naming import named

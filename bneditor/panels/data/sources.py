@@ -5,8 +5,9 @@ from pathlib import Path
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtWidgets import QFormLayout
 
+from bneditor.feature import window_of
 from bneditor.panels.data.controls import number_box
 from bneditor.panels.data.offer import DOCKS
 from bneditor.panels.data.session import Source, session_of
@@ -20,12 +21,6 @@ from bnengine.wording import counted
 
 READABLE = ["Case tables (*.csv *.tsv *.txt *.dat *.cas *.xlsx *.xls *.ods)", "All files (*)"]
 WRITABLE = ["CSV file (*.csv)", "Excel workbook (*.xlsx)"]
-
-
-def window_of(workspace: Workspace) -> QWidget:
-    window = workspace.parent()
-    assert isinstance(window, QWidget)
-    return window
 
 
 def show_panels(workspace: Workspace, in_front: str) -> None:

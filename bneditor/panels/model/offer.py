@@ -2,41 +2,15 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
-
-from bneditor.feature import Command, Dock
+from bneditor.feature import Command, Dock, late
 from bneditor.workspace import Workspace
 
-
-def _table(workspace: Workspace) -> QWidget:
-    from bneditor.panels.model.table_panel import TablePanel
-
-    return TablePanel(workspace)
-
-
-def _node(workspace: Workspace) -> QWidget:
-    from bneditor.panels.model.node_panel import NodePanel
-
-    return NodePanel(workspace)
-
-
-def _evidence(workspace: Workspace) -> QWidget:
-    from bneditor.panels.model.evidence_panel import EvidencePanel
-
-    return EvidencePanel(workspace)
-
-
-def _problems(workspace: Workspace) -> QWidget:
-    from bneditor.panels.model.problems_panel import ProblemsPanel
-
-    return ProblemsPanel(workspace)
-
-
+_late = partial(late, "bneditor.panels.model")
 DOCKS = [
-    Dock("table", "Table", _table, "Network", "upper", at_start=True),
-    Dock("node", "Node", _node, "Network", "upper", at_start=True),
-    Dock("evidence", "Evidence", _evidence, "Evidence", "upper", at_start=True),
-    Dock("problems", "Problems", _problems, "Network", "upper", at_start=True),
+    Dock("table", "Table", _late("table_panel.TablePanel"), "Network", "upper", at_start=True),
+    Dock("node", "Node", _late("node_panel.NodePanel"), "Network", "upper", at_start=True),
+    Dock("evidence", "Evidence", _late("evidence_panel.EvidencePanel"), "Evidence", "upper", at_start=True),
+    Dock("problems", "Problems", _late("problems_panel.ProblemsPanel"), "Network", "upper", at_start=True),
 ]
 
 
