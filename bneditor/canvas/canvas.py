@@ -116,6 +116,7 @@ class Canvas(View):
         scene = self.network_scene
         self.workspace.withdrawn.emit("hidden")
         if nodes is not None:
+            self.cancel_gesture()
             scene.hide_nodes(scene.cards.keys() - set(nodes))
             self.workspace.selection.select(
                 key for key in self.workspace.selection.nodes if key not in scene.hidden

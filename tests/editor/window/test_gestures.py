@@ -95,6 +95,15 @@ def test_escape_cancels_a_drag(burglar, grip):
     assert burglar.project is before and np.abs(pixels(burglar.canvas) - picture).max() < 8
 
 
+def test_hiding_nodes_cancels_a_drag(burglar):
+    burglar.select("Burglary")
+    burglar.hold(burglar.handle("Alarm"), QPoint(60, 300))
+    burglar.run("Show only › Selection")
+    burglar.move(QPoint(70, 300), held=Button.LeftButton)
+    burglar.release(QPoint(70, 300))
+    assert not burglar.document.modified
+
+
 def test_moving_costs_no_inference_and_undoes(burglar):
     outcome, start = burglar.workspace.beliefs.outcome, burglar.title("Alarm")
     burglar.drag(start, start + QPoint(50, 20))

@@ -11,6 +11,7 @@ from hypothesis.stateful import (
     rule,
     run_state_machine_as_test,
 )
+from PySide6.QtWidgets import QApplication
 
 import bnresources
 from bneditor.canvas.scene import NetworkScene
@@ -52,6 +53,7 @@ class Editing(RuleBasedStateMachine):
     def __init__(self, editor, path):
         super().__init__()
         self.editor, self.path, self.edits = editor, path, editor.canvas.edits
+        QApplication.clipboard().clear()
         editor.document.reset(load(bnresources.example("diagnosis").path), path=path)
         editor.window.files._write(path)
 
