@@ -5,10 +5,10 @@ result = bnengine.Solver(project.network).query({"HRBP": "HIGH"})
 result["LVFAILURE"]["TRUE"]
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from bnengine.errors import BnError, FileError, ImpossibleEvidenceError, MethodError, ModelError
-from bnengine.formats import load, read, save
-from bnengine.inference.result import Result
-from bnengine.inference.solver import METHODS, Solver
 from bnengine.model import (
     Deterministic,
     Do,
@@ -22,6 +22,20 @@ from bnengine.model import (
     make_states,
 )
 from bnengine.version import __version__
+
+if TYPE_CHECKING:
+    from bnengine.formats import load, read, save
+    from bnengine.inference.result import Result
+    from bnengine.inference.solver import METHODS, Solver
+else:
+
+    def __getattr__(name: str) -> object:
+        """The window opens before it needs a reader or a solver."""
+        if name not in __all__:
+            raise AttributeError(f"module 'bnengine' has no attribute {name!r}")
+        home = "formats" if name in ("load", "read", "save") else "inference.solver"
+        return globals().setdefault(name, getattr(import_module(f"bnengine.{home}"), name))
+
 
 __all__ = [
     "METHODS",
