@@ -220,6 +220,8 @@ def whole_process(_):
     heading("A whole process on alarm, with an empty kernel cache (ms)", "bneditor query", "pyAgrum script")
     with tempfile.TemporaryDirectory() as folder:
         path, environment = as_bif("alarm", folder), {**os.environ, "NUMBA_CACHE_DIR": folder}
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
+        environment["PYTHONPYCACHEPREFIX"] = folder
         commands = (["-m", "bneditor", "query", path, "-e", "HRBP=HIGH"], ["-c", PYAGRUM_SCRIPT, path])
 
         def run(command):
