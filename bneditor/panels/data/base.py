@@ -92,7 +92,9 @@ class DataPanel(Panel):
             return None
         if matched.cases is None or not matched.matching.nodes:
             heading = "A value cannot be used" if matched.error else "No column matches a node"
-            reason = str(matched.error or "Say which column holds which node.")
-            self.wait_for(heading, reason, ("Match columns", self.going_to("match")))
+            reason = str(matched.error or f"Match the columns of {matched.table.name}, or open other cases.")
+            self.wait_for(
+                heading, reason, ("Match columns", self.going_to("match")), ("Open cases…", self.open_cases)
+            )
             return None
         return matched, matched.cases

@@ -149,14 +149,16 @@ class Grid(QTableView):
     ) -> None:
         """With as many rows as before, the current one stays in place."""
         model, row = self._model, self.row if count == self._model.count else -1
-        model.cell, model.row_name = cell, row_name
+        if reshaped := (list(heads), count) != (model.heads, model.count):
+            model.beginResetModel()
+        # All at once: Qt may ask for a cell during any call, and the new functions know only the new rows.
+        model.heads, model.count, model.cell, model.row_name = list(heads), count, cell, row_name
+        if reshaped:
+            model.endResetModel()
         self.verticalHeader().setVisible(row_name is not None)
         if row_name and count:
             self.verticalHeader().setFixedWidth(self.width_of([row_name(count - 1)], least=0))
-        if (list(heads), count) != (model.heads, model.count):
-            model.beginResetModel()
-            model.heads, model.count = list(heads), count
-            model.endResetModel()
+        if reshaped:
             self._share_width()
             self.go_to(row)
         self.viewport().update()

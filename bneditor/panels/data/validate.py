@@ -46,6 +46,7 @@ class ValidatePanel(DataPanel):
         self._tested: tuple[Network, Cases, FitOptions] | None = None
         self._error = ""
         workspace.document.replaced.connect(lambda: self._choose(()))
+        workspace.selection.changed.connect(self.refresh_soon)
 
     def build(self) -> QLayout:
         from bneditor.widgets.plot import Plot
@@ -84,6 +85,8 @@ class ValidatePanel(DataPanel):
             return
         self.show_body()
         network, cases = self.workspace.project.network, usable[1]
+        if self.target not in network.nodes and (selected := self.workspace.selection.current):
+            self.target = selected.id
         node = network.nodes.get(self.target if self.target is not None else -1)
         self.picker.show_ids([node.id] if node else [])
         self.folds.setVisible(self.way.currentIndex() == FOLDS)

@@ -266,3 +266,30 @@ def test_a_learned_network_opens_beside_the_present_one_with_its_cases(editor, o
     assert editor.network is NETWORK
     assert {"old>age", "old>coin"} < other.arrows()
     assert "300 cases in cases.csv" in text_of(shown(other, "validate"))
+
+
+def test_a_short_file_may_follow_a_long_one(editor, opening):
+    opening(2000)
+    panel = opening("Rain\ns0\n", network=None)
+    assert texts(panel.grid) == [["s0"]]
+
+
+def test_cases_left_from_another_network_are_named_and_can_be_replaced(editor, opening, tmp_path):
+    opening(20)
+    editor.load("burglar")
+    panel = shown(editor, "fit")
+    assert "cases.csv" in text_of(panel)
+    sample_file(editor.network, 30, tmp_path / "other.csv")
+    editor.answering(tmp_path / "other.csv")
+    press(editor, panel, "Open cases…")
+    assert "30 cases in other.csv" in text_of(shown(editor, "fit"))
+
+
+def test_validation_starts_from_the_selected_node(editor, opening):
+    panel = opening(100, "validate")
+    editor.select("Wet")
+    editor.settle()
+    press(editor, panel, "Validate")
+    editor.select("Rain")
+    editor.settle()
+    assert (panel.result.target, panel.target) == ("Wet", 1)
