@@ -74,7 +74,14 @@ def run(words: list[str]) -> int:
         command = importlib.import_module(f"{__name__}.{name}")
         parser = Parser(f"bneditor {name}", description=COMMANDS[name])
         command.configure(parser)
-        return int(command.run(parser.parse_args(words)) or 0)
+        arguments = parser.parse_args(words)
+        if name == "edit":
+            return int(command.run(arguments))
+        from bneditor.cli.guards import check_output, conflict_named
+
+        check_output(arguments)
+        with conflict_named(arguments):
+            return int(command.run(arguments) or 0)
     except BnError as error:
         print(f"bneditor: {plain(str(error))}", file=sys.stderr)
         return 2

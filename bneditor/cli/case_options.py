@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bneditor.cli import options
 from bneditor.cli.progress import progress_line
-from bnengine import FileError, ModelError, Network, Project, save
+from bnengine import ModelError, Network, Project, save
 from bnengine.formats import losses
 from bnengine.learning import CaseFile, Cases, FitOptions, Matching, match, read_cases
 
@@ -107,11 +107,6 @@ def split(
         raise ModelError(f"Write {text!r} as {form}.")
     readings = [(text[:at].strip(), text[at + len(sign) :].strip()) for at in places]
     return max(readings, key=lambda sides: (sides[0] in left) + (sides[1] in right))
-
-
-def check_is_new(out: Path, *inputs: Path) -> None:
-    if out.exists() and any(each.exists() and out.samefile(each) for each in inputs):
-        raise FileError(f"{out} is a file being read, and would be lost. Choose another name.")
 
 
 def save_learned(project: Project, out: Path) -> list[str]:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from bneditor.cli import asking
-from bnengine import load
+from bnengine import ModelError, load
 from bnengine.analysis import run_checks, sheets
 from bnengine.analysis.checks import mark
 
@@ -22,6 +22,9 @@ def run(arguments: Namespace) -> int:
         verdicts = mark(asked.solver, load(arguments.key))
     else:
         verdicts = run_checks(asked.project, solver=asked.solver)
+    if not verdicts:  # a script would take silence for a pass
+        empty = arguments.key or arguments.file
+        raise ModelError(f"{empty} holds no checks. Add some in the window's Checks panel.")
     passed = all(each.passed for each in verdicts)
     listed = [{"passed": each.passed, "expected": each.claim, "found": each.found} for each in verdicts]
     asked.answer(sheets.checks(verdicts), {"passed": passed, "checks": listed}, asked.solver.warnings({}))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bneditor.cli import options
 from bneditor.cli.output import print_json, warn
-from bnengine import FileError, read, save
+from bnengine import read, save
 from bnengine.formats import losses
 
 
@@ -17,10 +17,6 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     loaded, out = read(arguments.file, encoding=arguments.encoding), arguments.out
-    if out.exists() and out.samefile(arguments.file):
-        raise FileError(
-            f"{out} is the file being read, and rewriting it could lose content. Choose another name."
-        )
     warnings = [*loaded.warnings, *losses(loaded.project, out)]
     save(loaded.project, out)
     if arguments.json:

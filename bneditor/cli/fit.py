@@ -25,7 +25,6 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     loaded = read(arguments.file, encoding=arguments.encoding)
     project, out = loaded.project, arguments.out
-    case_options.check_is_new(out, arguments.file, arguments.cases)
     losses(project, out)  # refuses an unknown extension before the work, not after
     cases = case_options.all_cases(arguments, project.network)
     with progress_line("Learning") as progress:

@@ -55,7 +55,6 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     out = arguments.out
-    case_options.check_is_new(out, arguments.cases)
     losses(Project(), out)  # refuses an unknown extension before the work, not after
     with progress_line("Reading") as progress:
         table = case_options.open_cases(arguments).table(progress=progress)

@@ -21,7 +21,6 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     loaded = read(arguments.file, encoding=arguments.encoding)
     network, out = loaded.project.network, arguments.out
-    case_options.check_is_new(out, arguments.file, arguments.cases)
     file = case_options.open_cases(arguments, network)
     matching = case_options.matching(arguments, network, file)
     with progress_line("Predicting") as progress:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bneditor.cli import options
 from bneditor.cli.output import print_json, print_lines, print_table, warn
-from bnengine import FileError, read, save
+from bnengine import read, save
 from bnengine.explain.rebuild import rebuild, rebuilt_project, reorder
 from bnengine.explain.scope import table_warnings
 from bnengine.formats import losses
@@ -16,7 +16,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "order", nargs="+", metavar="VAR", help="the first nodes; the rest follow, causes first"
     )
-    parser.add_argument("-o", "--output", type=Path, metavar="OUT", help="save the new network")
+    parser.add_argument("-o", "--out", type=Path, metavar="OUT", help="save the new network")
     options.add_json(parser)
 
 
@@ -25,11 +25,7 @@ def run(arguments: Namespace) -> None:
     network = loaded.project.network
     found = reorder(network, [network[name].id for name in arguments.order])
     warnings = list(loaded.warnings)
-    if out := arguments.output:
-        if out.exists() and out.samefile(arguments.file):
-            raise FileError(
-                f"{out} is the file being read, and its arrows would be lost. Choose another name."
-            )
+    if out := arguments.out:
         project = rebuilt_project(loaded.project, rebuild(found))
         warnings += [*table_warnings(network, network.nodes), *losses(project, out)]
         save(project, out)

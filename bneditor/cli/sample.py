@@ -23,7 +23,6 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     loaded = read(arguments.file, encoding=arguments.encoding)
     network, count, out = loaded.project.network, arguments.count, arguments.out
-    case_options.check_is_new(out, arguments.file)
     with progress_line("Sampling") as progress:
         sample_file(network, count, out, seed=arguments.seed, missing=arguments.missing, progress=progress)
     warnings = [*loaded.warnings, *(problem.message for node in network for problem in row_problems(node))]

@@ -34,8 +34,6 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     loaded = read(arguments.file, encoding=arguments.encoding)
     network = loaded.project.network
-    if arguments.out:
-        case_options.check_is_new(arguments.out, arguments.file, arguments.cases)
     cases = case_options.all_cases(arguments, network)
     with progress_line("Validating") as progress:
         found = validate(

@@ -4,8 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from bneditor.cli import options
 from bneditor.cli.output import print_json, print_lines, warn
-from bnengine import ImpossibleEvidenceError, Network, read
-from bnengine.explain.conflict import describe_conflict, minimal_conflict
+from bnengine import Network, read
 from bnengine.explain.why import Change, explain_change
 from bnengine.graph.paths import route_text
 from bnengine.model.evidence import resolve
@@ -30,11 +29,7 @@ def run(arguments: Namespace) -> None:
     else:
         node, name, _ = options.split_assignment(network, arguments.target)
         state = node.state_index(name)
-    try:
-        change = explain_change(network, node.id, evidence, state)
-    except ImpossibleEvidenceError:
-        conflict = describe_conflict(network, evidence, minimal_conflict(network, evidence))
-        raise ImpossibleEvidenceError(f"The evidence is impossible: {conflict}") from None
+    change = explain_change(network, node.id, evidence, state)
     warnings = [*loaded.warnings, *change.warnings]
     if arguments.json:
         print_json(_as_json(network, change) | {"warnings": warnings})

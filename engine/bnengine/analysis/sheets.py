@@ -84,7 +84,7 @@ def influence(result: Result, strengths: Mapping[tuple[str, str], float]) -> She
         ("Strength" if result.exact else "Approximate strength", PERCENT),
     ]
     note = "The most probability that the parent can move in the child, averaged over the other parents."
-    return Sheet("Strength of influence", columns, rows, note)
+    return Sheet("Strength of influence", columns, rows, note if rows else "There are no arrows.")
 
 
 def scenario_heading(name: str, result: Result | None) -> str:
