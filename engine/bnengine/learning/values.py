@@ -10,7 +10,7 @@ from bnengine.formats.limits import shown
 from bnengine.learning.cells import MISSING_MARKS, folded, is_ambiguous, number
 from bnengine.learning.kernels.rows import MISSING, States
 from bnengine.model import Node
-from bnengine.model.distributions import Floats
+from bnengine.model.intervals import OUTSIDE, intervals_of
 
 UNKNOWN = -3
 
@@ -50,7 +50,8 @@ def states_of(node: Node, texts: Sequence[str], decimal: str, missing: Collectio
 def _by_number(node: Node, texts: list[str], decimal: str) -> States:
     numbers = [number(text, decimal) for text in texts]
     if node.intervals:
-        return in_intervals(node.intervals, np.array(numbers))
+        index = intervals_of(node.intervals, np.array(numbers))
+        return np.where(index == OUTSIDE, UNKNOWN, index).astype(np.int16)
     # 1.0 and 1,5 may be the states "1" and "1.5". A code such as 01 is only itself.
     values = node.values or [math.nan if is_code(name) else number(name, ".") for name in node.state_names]
     states = unambiguous((repr(value + 0.0), at) for at, value in enumerate(values) if not math.isnan(value))
@@ -61,17 +62,6 @@ def _by_number(node: Node, texts: list[str], decimal: str) -> States:
 
 def is_code(text: str) -> bool:
     return text[:1] == "0" and text[1:].isdigit()
-
-
-def in_intervals(edges: Sequence[float], numbers: Floats) -> States:
-    """An interval holds its lower edge. One of no width holds its point, and the highest its upper edge."""
-    descending, count = edges[0] > edges[-1], len(edges) - 1
-    rising = np.array(edges[::-1] if descending else edges)
-    index = np.minimum(np.searchsorted(rising, numbers, "right") - 1, count - 1)
-    for point in np.flatnonzero(rising[:-1] == rising[1:]):
-        index[numbers == rising[point]] = point
-    inside = (rising[0] <= numbers) & (numbers <= rising[-1])
-    return np.where(inside, count - 1 - index if descending else index, UNKNOWN).astype(np.int16)
 
 
 def why_unknown(node: Node, text: str, decimal: str) -> str:
