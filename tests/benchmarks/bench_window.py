@@ -23,7 +23,7 @@ from bneditor.window import Window
 from bnengine.editing import drawing, nodes
 from bnengine.inference.runtime import load_all
 from tests import builders
-from tests.benchmarks.harness import heading, isolated, milliseconds, ratio, row, seconds
+from tests.benchmarks.harness import heading, isolated, milliseconds, need_display, ratio, row, seconds
 from tests.editor.driver import Button, Driver, Keys, pause, wait_until
 from tests.shared import network_path
 
@@ -308,9 +308,7 @@ def start():
 PARTS = {part.__name__: part for part in (clicks, frames, edits, stalls, cold, start)}
 
 if __name__ == "__main__":
-    if not os.environ.get("DISPLAY"):
-        command = ["xvfb-run", "-a", "-s", "-screen 0 1600x1000x24", sys.executable, "-m", __spec__.name]
-        os.execvp(command[0], command + sys.argv[1:])
+    need_display(__spec__.name)
     with tempfile.TemporaryDirectory() as os.environ[storage.HOME_VARIABLE]:
         for name in sys.argv[1:] or PARTS:
             PARTS[name]()

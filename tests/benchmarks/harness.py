@@ -2,7 +2,9 @@
 
 import math
 import multiprocessing
+import os
 import statistics
+import sys
 import time
 
 
@@ -41,6 +43,13 @@ def isolated(function, *arguments, timeout=60, memory=10 * 2**30):
     finally:
         child.kill()
         child.join()
+
+
+def need_display(module):
+    """With no display, start the module again under Xvfb."""
+    if not os.environ.get("DISPLAY"):
+        command = ["xvfb-run", "-a", "-s", "-screen 0 1600x1000x24", sys.executable, "-m", module]
+        os.execvp(command[0], command + sys.argv[1:])
 
 
 def milliseconds(value):
