@@ -1,7 +1,8 @@
 """Exact inference for many cases at once.
 
-Most cases have only a few small gaps, which are quickest to enumerate. The rest go through the junction
-tree, which is planned only once a case needs it.
+Most cases have only a few small gaps, which are quickest to enumerate. Larger gaps are eliminated
+where that beats a pass over the junction tree. The rest go through the tree, which is planned only once
+a case needs it.
 """
 
 import math
@@ -22,15 +23,16 @@ from bnengine.inference.plan import Plan, make_plan
 from bnengine.inference.solver import DEFAULT_MEMORY
 from bnengine.learning.cases import Cases, merged_rows
 from bnengine.learning.cores import CORES, share
-from bnengine.learning.kernels import rows
+from bnengine.learning.kernels import elimination, rows
 from bnengine.learning.kernels.rows import States
 from bnengine.model import Finding, Network
 from bnengine.model.distributions import Floats
 
 # Rough times in nanoseconds: a table look-up while enumerating, and a pass over the tree for each variable.
 LOOK_UP, SWEEP_PER_VARIABLE = 6, 80
+ELIMINATION_PER_VARIABLE = 1500  # where gaps are sparse
 BLOCK = 1e8  # between two reports of progress
-MOST_LOOK_UPS = 2**21
+MOST_LOOK_UPS = 2**23  # in eliminating one case
 PLAIN_CELLS = 20_000  # this many take less time without the compiler than loading it does
 
 
@@ -120,20 +122,19 @@ class Batch:
         way(states, weights, found, advance)
         if len(hard := np.flatnonzero(np.isnan(found.logs))):
             distinct, merged, places = merged_rows(states[hard], weights[hard])
-            each, way = len(hard) / len(distinct), self._next_way(len(distinct))
+            each, way = len(hard) / len(distinct), self._way_after(way, len(distinct))
             rest = self._settle(way, distinct, merged, counts, lambda settled: advance(settled * each))
             found.logs[hard], found.answers[hard] = rest.logs[places], rest.answers[places]
         return found
 
-    def _next_way(self, cases: int) -> Way:
-        first_time, self._planned = not self._planned, True
-        if first_time:
+    def _way_after(self, way: Way, cases: int) -> Way:
+        if not self._planned:
             self._plan = make_plan(self.factors, quick=cases < 100, cancel=self._cancel)
+            self._planned = True
         plan = self._plan if self._plan and self._plan.memory <= self._memory else None
-        budget = int(min(MOST_LOOK_UPS, self._sweep_cost(plan) / LOOK_UP if plan else math.inf))
-        if first_time and budget > 2 * self._budget:  # the tree is dearer than was assumed
-            self._budget = budget
-            return self._enumerate
+        cost = self._sweep_cost(plan) if plan else math.inf
+        if way == self._enumerate and cost > ELIMINATION_PER_VARIABLE * len(self.factors):
+            return partial(self._eliminate, int(min(MOST_LOOK_UPS, cost / LOOK_UP)))
         if plan:
             return partial(self._propagate, plan)
         if self._targets:
@@ -151,6 +152,21 @@ class Batch:
         fixed = (*given, self._places, self._budget, self._cancel.flag)
         cost = LOOK_UP * (len(sizes) + self._budget / 10)
         _in_blocks([(enumerate_gaps, fixed)] * CORES, cost, states, weights, found, advance)
+
+    def _eliminate(
+        self, budget: int, states: States, weights: Floats, found: Found, advance: Advance
+    ) -> None:
+        eliminate_gaps = elimination.eliminate_gaps.pick(False, self._cancel)
+        fixed = (
+            *self.factors.arrays,
+            self.table_starts,
+            self.tables,
+            self._places,
+            budget,
+            self._cancel.flag,
+        )
+        cost = ELIMINATION_PER_VARIABLE * len(self.factors) + LOOK_UP * budget / 20
+        _in_blocks([(eliminate_gaps, fixed)] * CORES, cost, states, weights, found, advance)
 
     def _propagate(self, plan: Plan, states: States, weights: Floats, found: Found, advance: Advance) -> None:
         count = len(self.factors)

@@ -18,12 +18,16 @@ def found_by(way, network, cases, targets):
     made = batch.Batch(network, network.nodes, targets, NEVER)
     if way == "tree":
         made._budget, made._planned, made._plan = 0, True, batch.make_plan(made.factors)
-    if way == "one by one":
+    if way in ("elimination", "one by one"):
         made._budget, made._planned = 0, True
+    if way == "elimination":
+        made._solve_singly = None
+    if way in ("tree", "one by one"):
+        made._eliminate = lambda budget, states, weights, found, advance: found.logs.fill(np.nan)
     return made, made.run(made.arranged(cases), cases.weights)
 
 
-@pytest.mark.parametrize("way", ["enumeration", "tree", "one by one"])
+@pytest.mark.parametrize("way", ["enumeration", "elimination", "tree", "one by one"])
 def test_posteriors_match_brute_force(way):
     impossible = 0
     for seed in range(25):
@@ -40,7 +44,7 @@ def test_posteriors_match_brute_force(way):
     assert impossible > 5
 
 
-@pytest.mark.parametrize("way", ["enumeration", "tree"])
+@pytest.mark.parametrize("way", ["enumeration", "elimination", "tree"])
 def test_expected_counts_match_brute_force(way):
     for seed in range(25):
         network = oracle.random_network(seed, gates=False)
@@ -59,6 +63,32 @@ def test_expected_counts_match_brute_force(way):
             np.testing.assert_allclose(
                 found.counts[start : start + expected.size], expected.ravel(), atol=1e-12
             )
+
+
+@pytest.mark.parametrize(
+    "network", [builders.grid(7), builders.banded(80, 8, 4), builders.diagnostic(12, 10, 6)], ids=len
+)
+def test_eliminating_large_gaps_agrees_with_the_tree(network):
+    cases = sample(network, 20, missing=0.7)
+    for targets in ([], [3, len(network) - 1]):
+        ours, tree = (found_by(way, network, cases, targets)[1] for way in ("elimination", "tree"))
+        np.testing.assert_allclose(ours.answers, tree.answers, atol=1e-12)
+        np.testing.assert_allclose(ours.counts, tree.counts, atol=1e-11)
+        assert targets or ours.logs == pytest.approx(tree.logs, rel=1e-12)
+
+
+def test_large_gaps_are_counted_where_no_tree_would_fit():
+    network = builders.grid(30)
+    made = batch.Batch(network, network.nodes, [], NEVER, memory=1e6)
+    cases = sample(network, 5, missing=0.4)
+    found = made.run(made.arranged(cases), cases.weights)
+    assert found.logs[0] == pytest.approx(Solver(network).query(cases[0], []).log_evidence, rel=1e-12)
+    assert found.counts[:2].sum() == pytest.approx(5)
+
+
+def test_elimination_leaves_what_would_underflow_to_the_tree(monkeypatch):
+    monkeypatch.setattr(batch, "ELIMINATION_PER_VARIABLE", 0)
+    test_a_thousand_findings_do_not_underflow()
 
 
 def test_a_thousand_findings_do_not_underflow():
