@@ -1,26 +1,32 @@
 """A gate as a sheet: a row for each state that acts, then the leak. Each level has two columns."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from PySide6.QtCore import QObject
 
-from bneditor.panels.model.grid.sheet import Cell, Heading, Sheet, Written, in_full, short
+from bneditor.panels.model.grid.sheet import Block, Cell, Heading, Sheet, Written, in_full, short
 from bneditor.workspace import Workspace
-from bnengine.editing import gates, nodes, sentences
+from bnengine.editing import clipboard, gate_pasting, gates, nodes, sentences
 from bnengine.editing.family import Family
+from bnengine.editing.gate_pasting import Line
 from bnengine.editing.gates import Slot
+from bnengine.editing.pasting import spelling, states_of
 from bnengine.editing.typed import parse_probability
 from bnengine.errors import ModelError
 from bnengine.model import Gate, Node
+from bnengine.wording import counted
 
 OWN = "Díez's form: how often the cause has this effect by itself, when not even the leak acts."
 ALONE = "Henrion's form: how often this is seen when the cause is the only one on, leak included."
+FORM_WORDS = {
+    False: ("díez", "diez", "own strength", "without"),
+    True: ("henrion", "alone", "with leak", "included"),
+}
 
 
-class Line(NamedTuple):
-    cause: int | None  # None for the leak
-    state: int
+def _form_in(title: str) -> bool | None:
+    """Whether a pasted title speaks of Henrion's form, if it speaks of either."""
+    return next((form for form, words in FORM_WORDS.items() if any(map(spelling(title).count, words))), None)
 
 
 def lines_of(gate: Gate) -> list[Line]:
@@ -94,6 +100,45 @@ class GateSheet(Sheet):
     def write(self, entries: Iterable[Written]) -> None:
         numbers = {self.slot(row, column): parse_probability(text) for row, column, text in entries if text}
         self.store("Edit gate", gates.set_numbers(self.gate, numbers))
+
+    def paste(self, block: Block, text: str) -> None:
+        found = gate_pasting.read(text, self.family, self.gate)
+        if found is None:
+            super().paste(block, text)
+            return
+        columns = self._columns_for(found.titles, block.columns.start)
+        rows = {line: row for row, line in enumerate(self.lines)}
+        self.write(
+            (rows[line], column, cell)
+            for line, cells in found.rows.items()
+            for column, cell in zip(columns, cells, strict=True)
+            if column is not None
+        )
+        self.said.emit(f"Pasted {counted(len(found.rows), 'row')}, matched by label.", False)
+
+    def _columns_for(self, titles: Sequence[str], selected: int) -> Sequence[int | None]:
+        """Each is named by its heading, by a state of the node, or by its form; the others are left out.
+        Where no title says otherwise, numbers are in the form of the selected column."""
+        headings = {spelling(each.in_full): at for at, each in enumerate(self.headings)}
+        states, (off, *levels) = states_of(self.family.node), self.gate.levels
+
+        def column(title: str) -> int | None:
+            form, level = _form_in(title), states.find(title)
+            if level is None and form is not None and len(levels) == 1:
+                level = levels[0]
+            if level is None or level == off:
+                return headings.get(spelling(title))
+            return self._columns.index((level, bool(selected % 2) if form is None else form))
+
+        if any(each is not None for each in map(column, titles)):
+            return list(map(column, titles))
+        if off in map(states.find, titles):
+            name = self.family.node.states[off].label
+            raise ModelError(f"Paste the numbers of the effect, not those of its off state, {name}.")
+        if len(titles) == len(levels):
+            form = _form_in(" ".join(titles))
+            return range(selected % 2 if form is None else form, len(self.headings), 2)
+        return clipboard.landing(range(selected, selected + 1), len(titles), len(self.headings), "column")
 
     def store(self, label: str, gate: Gate) -> None:
         node = self._workspace.project.network.nodes.get(self.family.node.id)

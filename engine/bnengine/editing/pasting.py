@@ -26,14 +26,14 @@ class Patch(NamedTuple):
     how: str = ""
 
 
-def _key(text: str) -> str:
+def spelling(text: str) -> str:
     """Spreadsheets change the case of TRUE and the spelling of 0.50."""
     text = " ".join(unguarded(text).split()).casefold()
     number = read_number(text)
     return text if number is None else repr(number)
 
 
-class _Names:
+class Names:
     """Finds things by caption or name: exactly if it can, else however they are spelled."""
 
     def __init__(self, things: Sequence[Node] | Sequence[State], prefixes: Sequence[str] = ()) -> None:
@@ -44,18 +44,18 @@ class _Names:
                 text = getattr(thing, field)
                 self._exact[text] = at
                 longer = [f"{prefix}{sign}{text}" for prefix in prefixes for sign in ("=", " = ")]
-                for key in map(_key, (text, *longer, *(f"P({each})" for each in (text, *longer)))):
+                for key in map(spelling, (text, *longer, *(f"P({each})" for each in (text, *longer)))):
                     self._loose[key] = at if self._loose.get(key, at) == at else None
 
     def find(self, text: str) -> int | None:
-        return self._exact[text] if text in self._exact else self._loose.get(_key(text))
+        return self._exact[text] if text in self._exact else self._loose.get(spelling(text))
 
 
-def _states_of(node: Node) -> _Names:
-    return _Names(node.states, (node.name, node.label))
+def states_of(node: Node) -> Names:
+    return Names(node.states, (node.name, node.label))
 
 
-def _is_number(text: str) -> bool:
+def is_number(text: str) -> bool:
     return read_number(text) is not None
 
 
@@ -72,7 +72,7 @@ def _numbers(cells: Sequence[str]) -> Floats:
 
 def _state_indices(parent: Node, cells: Sequence[str]) -> Ints:
     """An empty cell repeats the one above, as under a merged cell."""
-    names, found = _states_of(parent), {"": -1}
+    names, found = states_of(parent), {"": -1}
     for text in dict.fromkeys(cells):
         if text:
             if (at := names.find(text)) is None:
@@ -86,14 +86,14 @@ def _state_indices(parent: Node, cells: Sequence[str]) -> Ints:
 
 
 def _is_header(line: Sequence[str], family: Family, rows_below: int) -> bool:
-    states, parents = _states_of(family.node), _Names(family.parents)
+    states, parents = states_of(family.node), Names(family.parents)
     cells = [text for text in line if text]
-    if len(cells) > 1 and _key(cells[-1]) in TOTALS:
+    if len(cells) > 1 and spelling(cells[-1]) in TOTALS:
         cells.pop()
     if not cells or all(states.find(text) is None for text in cells):
         return False
-    if not any(map(_is_number, cells)) or any(parents.find(text) is not None for text in cells):
-        return states.find(cells[-1]) is not None or not any(map(_is_number, cells))
+    if not any(map(is_number, cells)) or any(parents.find(text) is not None for text in cells):
+        return states.find(cells[-1]) is not None or not any(map(is_number, cells))
     # States named 0, 1, … look like numbers. They are a header only if they cannot be a row.
     named = sorted(-1 if (at := states.find(text)) is None else at for text in cells)
     if named != list(range(len(family.node.states))):
@@ -108,7 +108,7 @@ def _without_titles(lines: Lines, family: Family) -> tuple[Sequence[str] | None,
         left = len(filled) - passed
         if left > 1 and _is_header(lines[at], family, left - 1):
             return lines[at], [lines[each] for each in filled[passed + 1 :]]
-        if any(map(_is_number, lines[at])):
+        if any(map(is_number, lines[at])):
             whole = family.rows if family.parents else len(family.node.states)
             # Text above less than a whole column may stand for a cell, so it is not skipped.
             if not passed or (len(lines[at]) == 1 and left != whole):
@@ -159,9 +159,9 @@ def _labels_in_order(untitled: Lines, family: Family, taken: Container[int] = ()
 
 def _by_position(columns: Lines, family: Family) -> Columns:
     parents = family.parents
-    lead = next((at for at, cells in enumerate(columns) if not cells[0] or _is_number(cells[0])), 0)
+    lead = next((at for at, cells in enumerate(columns) if not cells[0] or is_number(cells[0])), 0)
     if len(columns) == len(parents) + len(family.node.states) and all(
-        _states_of(parent).find(cells[0]) is not None for parent, cells in zip(parents, columns, strict=False)
+        states_of(parent).find(cells[0]) is not None for parent, cells in zip(parents, columns, strict=False)
     ):
         lead = len(parents)
     if lead and not parents and len(columns) - lead < len(family.node.states):
@@ -171,7 +171,7 @@ def _by_position(columns: Lines, family: Family) -> Columns:
 
 def _by_title(header: Sequence[str], columns: Lines, family: Family) -> Columns:
     """Other columns, such as sums and remarks, are left out where they cannot be a misspelling."""
-    states, parents = _states_of(family.node), _Names(family.parents)
+    states, parents = states_of(family.node), Names(family.parents)
     found, others = Columns({}, [], []), []
     for title, cells in zip(header, columns, strict=True):
         if (axis := parents.find(title)) is not None and axis not in found.labels:
@@ -181,7 +181,7 @@ def _by_title(header: Sequence[str], columns: Lines, family: Family) -> Columns:
                 raise ModelError(f"Two pasted columns are headed {shown(title)}.")
             found.states.append(state)
             found.numbers.append(cells)
-        elif _key(title) not in TOTALS and any(cells):
+        elif spelling(title) not in TOTALS and any(cells):
             others.append((title, cells))
     if len(found.labels) < len(family.parents):
         found.labels.update(
@@ -192,7 +192,7 @@ def _by_title(header: Sequence[str], columns: Lines, family: Family) -> Columns:
         len(found.labels) == len(family.parents),
     )
     for title, cells in others:
-        if title and not (all_parents and (all_states or not any(map(_is_number, cells)))):
+        if title and not (all_parents and (all_states or not any(map(is_number, cells)))):
             raise ModelError(f"{shown(title)} is neither a state nor a parent of {family.node.label}.")
     return found
 
@@ -202,13 +202,13 @@ def _read(lines: Lines, family: Family, rows: range, states: range) -> Patch:
     packed = [line for line in lines if any(line)]
     bare = (
         header is None
-        and _is_number(next(filter(None, packed[0])))
+        and is_number(next(filter(None, packed[0])))
         and len(lines[0]) <= len(family.node.states)
     )
     # Among bare numbers an empty row skips a row of the table, if there is room for that.
     if not bare or rows.start + len(lines) > family.rows:
         lines = packed
-    if not bare and _key(lines[-1][0]) in TOTALS and len(lines) > family.rows:
+    if not bare and spelling(lines[-1][0]) in TOTALS and len(lines) > family.rows:
         lines = lines[:-1]
     columns: Lines = list(zip(*lines, strict=True))
     if header is None and not bare:
@@ -253,7 +253,7 @@ def _read_turned(lines: Lines, family: Family, rows: range, states: range) -> Pa
     if len(lines) > len(family.node.states) + MOST_TITLE_LINES:
         return None
     lines = [line for line in lines if any(line)]
-    if len(lines) > 1 and len(lines[0]) > 1 and not any(lines[0][1:]) and not _is_number(lines[0][0]):
+    if len(lines) > 1 and len(lines[0]) > 1 and not any(lines[0][1:]) and not is_number(lines[0][0]):
         lines = lines[1:]  # a title
     try:
         patch = _read(list(zip(*lines, strict=True)), family, rows, states)

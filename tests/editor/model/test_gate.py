@@ -126,3 +126,41 @@ def test_a_deterministic_node_is_filled_in_by_click_and_key(editor):
     assert isinstance(function, Deterministic) and function.outcomes.tolist() == [[0, 1], [0, 0]]
     editor.type("0.5\n")
     assert editor.network["C"].distribution is function and "one certain state" in text_of(panel)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Cause\tStrength\r\nb\t60%\r\nLEAK\t10%\r\nA\t80%\r\n",
+        "From the workshop\t\t\n\t\t\nB\t0,6\tguess\nA\t0,8\t\nLeak\t0,1\t\n",
+        "\tB = s0\t.6\n\tA=s0\t.8\n\tLeak\t.1\n",
+        "Cause\tState\ts1\ts0\nB\ts0\t0.4\t0.6\nA\ts0\t0.2\t0.8\nLeak\t\t0.9\t0.1\n",
+        "Parent;Henrion;Experts\nB;0.64;3\nA;0.82;5\nLeak;0.1;2\n",
+        "Leak\tB\tA\n0.1\t0.6\t0.8\n",
+        "0.8\n0.6\n0.1\n",
+    ],
+)
+def test_a_gate_is_pasted_by_the_names_of_its_causes(editor, text):
+    panel = open_table(editor, two_causes(Gate.noisy_or([0.5, 0.5], 0)), "C")
+    QGuiApplication.clipboard().setText(text)
+    editor.press("Ctrl+V")
+    assert shown(panel.gate.grid) == [["0.8", "0.82"], ["0.6", "0.64"], ["0.1", "0.1"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("Bee\t0.6\nA\t0.8\n", "“Bee” is neither Leak nor a cause"),
+        ("Cause\ts1\nA\t0.6\n", "not those of its off state"),
+        ("A\t-0.6\nB\t0.8\n", "“-0.6” is not a probability"),
+        ("A\t0.6\na\t0.8\n", "pasted twice"),
+        ("A\ts1\t0.6\n", "A = s1 is the off state"),
+        ("A\t0.6\nB\toften\n", "“often” is not a probability"),
+    ],
+)
+def test_a_pasted_gate_with_a_bad_row_changes_nothing(editor, text, reason):
+    panel = open_table(editor, two_causes(Gate.noisy_or([0.5, 0.5], 0)), "C")
+    before = editor.project
+    QGuiApplication.clipboard().setText(text)
+    editor.press("Ctrl+V")
+    assert editor.project is before and reason in text_of(panel)
