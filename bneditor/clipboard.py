@@ -54,8 +54,11 @@ class Clipboard:
         try:
             if data and data.hasFormat(MIME):
                 copied = decode(bytes(data.data(MIME).data()))
+            elif copying.holds_numbers(text := data.text() if data else ""):
+                self._paste_numbers(text)
+                return
             else:
-                copied = _from_names(copying.names_in(data.text() if data else ""))
+                copied = _from_names(copying.names_in(text))
         except BnError as error:
             self._workspace.refuse(error)
             return
@@ -63,6 +66,14 @@ class Clipboard:
             self._insert("Paste", copied, self._canvas.spot())
         else:
             self._workspace.notify("There is nothing to paste. Copy some nodes, or a list of names.")
+
+    def _paste_numbers(self, text: str) -> None:
+        if len(selected := self._workspace.selection.nodes) == 1:
+            self._workspace.enter_in_table(selected[0], text, pasted=True)
+        else:
+            self._workspace.notify(
+                "The clipboard holds numbers. Select the one node whose table they belong in."
+            )
 
     def _offset(self, copied: Project, spot: QPointF | None) -> Point:
         """To the spot, or beside the originals, and clear of every card."""

@@ -1,6 +1,6 @@
 """Edits to the graph as the user meets them: each with its notice, its offer or its explanation."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -73,24 +73,26 @@ class NetworkEdits(QObject):
     def _clear_cycle(self) -> None:
         self._workspace.overlays.clear(self)
 
-    def connect_nodes(self, parent: int, child: int) -> None:
+    def connect_nodes(self, *ends: int) -> None:
+        """From each of the nodes to the last."""
+        *parents, child = ends
         try:
-            after = self._attempt(lambda project: arrows.add_arrow(project, parent, child))
+            after = self._attempt(lambda project: arrows.add_arrows(project, parents, child))
         except TableTooLargeError as error:
-            offer = "Use a noisy gate", lambda: self._connect_as_gate(parent, child)
+            offer = "Use a noisy gate", lambda: self._connect_as_gate(parents, child)
             self._workspace.refuse(f"{error} A noisy gate needs only a few numbers for each parent.", offer)
             return
         if after:
             self._document.apply("Add arrow", lambda _: after)
             self._workspace.selection.select([child])
 
-    def _connect_as_gate(self, parent: int, child: int) -> None:
+    def _connect_as_gate(self, parents: Sequence[int], child: int) -> None:
         errors = [0.0]
 
         def edit(project: Project, cancel: Cancel) -> Project:
             fit = gates.closest_gate(project.network, project.network.nodes[child], cancel=cancel)
             errors.append(fit.worst)
-            return arrows.add_arrow(nodes.set_distribution(project, child, fit.distribution), parent, child)
+            return arrows.add_arrows(nodes.set_distribution(project, child, fit.distribution), parents, child)
 
         def done() -> None:
             text = f"{self._label(child)} is now a noisy gate, within {errors[-1]:.3g} of its table."
@@ -134,7 +136,10 @@ class NetworkEdits(QObject):
             return
         network = self._workspace.project.network
         effects = arrows.removal_effects(network, set(picked.nodes), picked.arrows)
-        what = listed([self._label(key) for key in picked.nodes], 3) or counted(len(picked.arrows), "arrow")
+        names = [*map(self._label, picked.nodes)] or [
+            " → ".join(map(self._label, each)) for each in picked.arrows
+        ]
+        what = listed(names, 3)
 
         def edit(project: Project, cancel: Cancel) -> Project:
             project = drawing.remove_annotations(project, picked.notes, picked.groups)

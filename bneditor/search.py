@@ -68,7 +68,8 @@ class SearchBox(QLineEdit):
         self._actions.refresh()
         for text, (command, action) in self._actions.entries.items():
             if action.isEnabled() and (rank := _rank(words, text, f"{command.menu} {command.tip}")):
-                yield Hit(rank, text, [*keys_of(action), command.menu][0], action.trigger)
+                in_view = command.section == "panels" and action.isChecked()  # its command would close it
+                yield Hit(rank, text, [*keys_of(action), command.menu][0], str if in_view else action.trigger)
 
     def _list(self) -> None:
         words, results = self.text().casefold().split(), self.results

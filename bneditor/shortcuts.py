@@ -19,10 +19,10 @@ GESTURES = {
         "Move without snapping": "Ctrl-drag",
         "Nudge": "Arrow keys; Shift for more",
         "Go to a neighbour": "Ctrl+arrow; Shift adds it",
-        "Cancel a drag": "Esc",
+        "Cancel a drag, or go back to the canvas": "Esc",
     },
     "Evidence on a card": {
-        "Observe, or retract": "Click a state, or press 1 to 9",
+        "Observe, or retract": "Click a state, or press 1 to 9 if the node has numbers",
         "Rule out": "Shift-click a state",
         "Intervene": "Ctrl+Shift-click, or Alt-click",
         "Give a likelihood": "Right-click the card",

@@ -33,6 +33,7 @@ class Workspace(QObject):
     reveal_wanted = Signal(object)  # node ids
     panel_wanted = Signal(str)
     cell_wanted = Signal(int, int, int)  # node id, row, state index
+    entry_wanted = Signal(str, bool)  # text for the Table panel's cell, and whether it is pasted
     window_wanted = Signal(object, str)  # a project to open as a document of its own, and its title
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -80,6 +81,12 @@ class Workspace(QObject):
         self.reveal([node_id])
         self.panel_wanted.emit("table")
         self.cell_wanted.emit(node_id, row, state)
+
+    def enter_in_table(self, node_id: int, text: str, pasted: bool) -> None:
+        """As if the node's first cell had been clicked before the text was typed or pasted."""
+        self.panel_wanted.emit("table")
+        self.cell_wanted.emit(node_id, 0, 0)
+        self.entry_wanted.emit(text, pasted)
 
     def apply_in_background(
         self, label: str, edit: Callable[[Project, Cancel], Project], done: Callable[[], object] | None = None

@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 
 from bnengine.editing import drawing
+from bnengine.editing.nodes import is_blank
 from bnengine.graph.boxes import centre_of
 
 if TYPE_CHECKING:
@@ -50,11 +51,18 @@ def handle(canvas: "Canvas", event: QKeyEvent) -> bool:
             )
         else:
             canvas.pan(QPoint(-dx * PAN, -dy * PAN))
+    elif (node := selection.current) and _starts_number(event) and is_blank(node.distribution):
+        canvas.workspace.enter_in_table(node.id, event.text(), pasted=False)
     elif (node := selection.current) and 0 <= (state := key - Qt.Key.Key_1) < min(9, len(node.states)):
         canvas.edits.toggle_finding(node.id, state)
     else:
         return False
     return True
+
+
+def _starts_number(event: QKeyEvent) -> bool:
+    commanding = event.modifiers() & (Keys.ControlModifier | Keys.AltModifier | Keys.MetaModifier)
+    return len(event.text()) == 1 and event.text() in "0123456789.," and not commanding
 
 
 def _step_to_neighbour(canvas: "Canvas", dx: int, dy: int, adding: bool) -> None:

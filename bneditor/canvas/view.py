@@ -170,6 +170,11 @@ class View(QWidget):
         return super().event(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if self._fitted is not None:
-            self.fit(self._fitted)
+        """A drawing that was all in view stays so when a panel takes some of the room."""
+        content = self.network_scene.content()
+        before = self.placing().inverted()[0].mapRect(QRectF(QPointF(), event.oldSize().toSizeF()))
+        if before.contains(content) and not self.visible_area().contains(content):
+            self.fit(content)
+        elif self._fitted is not None:
+            self.fit(content if before.contains(content) else self._fitted)
         self.moved.emit()

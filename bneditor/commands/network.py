@@ -59,18 +59,13 @@ def _install_graph(window: "Window") -> None:
     def one_arrow() -> bool:
         return len(selection.picked.arrows) == 1
 
-    def connect() -> None:
-        *parents, child = selection.nodes
-        for parent in parents:
-            canvas.edits.connect_nodes(parent, child)
-
     window.commands.add(
         [
             entry("Add node", add_node, "N", "node", "Add a node, or double-click the canvas"),
             entry("Add child", add_child, "C", enabled=lambda: bool(selection.nodes)),
             entry(
                 "Add arrow",
-                connect,
+                lambda: canvas.edits.connect_nodes(*selection.nodes),
                 "A",
                 tip="From the other selected nodes to the one selected last",
                 enabled=lambda: len(selection.nodes) > 1,

@@ -1,5 +1,6 @@
 """Questions that must be answered before work can go on."""
 
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -95,4 +96,9 @@ def choose_file(
         dialog.setFileMode(QtWidgets.QFileDialog.FileMode.ExistingFile)
     path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
+    # Qt takes whatever follows a dot for an extension, as in "Lecture 3.1".
+    if path and saving and not re.fullmatch(r"\.[A-Za-z]\w*", path.suffix):
+        path = path.with_name(f"{path.name.rstrip('.')}.{dialog.defaultSuffix()}")
+        if path.exists() and not ask(parent, f"Replace {path.name}?", "", ["Replace", CANCEL]):
+            return None
     return path

@@ -78,8 +78,9 @@ class ScenariosPanel(AnalysisPanel):
         if not self.is_new(network, project.evidence, saved, ids, bars):
             return
         if not saved or not network:
+            first = "Save the current evidence" if project.evidence else "Click some evidence and save it"
             self.present(
-                View("Click some evidence and save it as a scenario. Scenarios are kept in the file.")
+                View(f"{first} as a scenario, to compare it with others. Scenarios are kept in the file.")
             )
             return
         unsaved = [Scenario(NOW, project.evidence)] * all(each.evidence != project.evidence for each in saved)

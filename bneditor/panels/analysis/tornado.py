@@ -61,7 +61,11 @@ class TornadoPanel(AnalysisPanel):
             analysis = Sensitivity(
                 solver, node.name, node.state_names[state or 0], evidence, zeros=zeros, cancel=cancel
             )
-            view = _changes(analysis, parse_probability(text)) if text else _tornado(analysis, spread)
+            view = (
+                _changes(analysis, parse_probability(text))
+                if text
+                else _tornado(analysis, spread, bool(evidence))
+            )
             return view._replace(columns=[("Number", 0)], warnings=solver.warnings(evidence, [node.name]))
 
         self.analyse(work)
@@ -94,7 +98,7 @@ class TornadoPanel(AnalysisPanel):
             self.workspace.notify(f"{name} is now {number(value)}.", undo=True)
 
 
-def _tornado(analysis: Sensitivity, spread: float) -> View:
+def _tornado(analysis: Sensitivity, spread: float, given: bool) -> View:
     bars, now = analysis.tornado(LISTED, spread), analysis.posterior
     ends = [now, *(end for bar in bars for end in (bar.at_low, bar.at_high))]
     least, width = min(ends), max(ends) - min(ends) or 1
@@ -120,7 +124,7 @@ def _tornado(analysis: Sensitivity, spread: float) -> View:
         if bars
         else "No number moves it."
     )
-    words = f"{sheets.event(analysis)} is {percent(now)}. {advice}"
+    words = f"{'Given the evidence, ' * given}{sheets.event(analysis)} is {percent(now)}. {advice}"
     return View(words, rows=[*map(line, bars)], sheet=lambda: sheets.tornado(analysis, bars))
 
 

@@ -97,7 +97,7 @@ class PathsPanel(BackgroundPanel):
         self._show(Overlay())
 
     def _follow_selection(self) -> None:
-        """Two selected nodes become X and Y, and stay so until the selection is emptied."""
+        """Two selected nodes become X and Y, and stay so until the selection is emptied or grows."""
         if (selected := self.workspace.selection.nodes) == self._selected:
             return
         if len(selected) == 2:
@@ -105,7 +105,7 @@ class PathsPanel(BackgroundPanel):
             self._from_canvas = True
         elif len(selected) == 1 and self.xs and not self.ys:
             self.pick(selected, ())
-        elif not selected and self._from_canvas:
+        elif len(selected) != 1 and self._from_canvas:
             self.pick((), ())
         self._selected = selected
 

@@ -8,6 +8,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from bneditor.panels.model.gate_editor import GateEditor
+from bneditor.panels.model.grid.sheet import one_cell
 from bneditor.panels.model.parts import Line, fill_with, option, stretching
 from bneditor.panels.model.room import Room
 from bneditor.panels.model.table_editor import TableEditor
@@ -68,6 +69,7 @@ class TablePanel(Panel):
         workspace.document.changed.connect(self._refresh_if_shown)
         workspace.selection.changed.connect(self._refresh_if_shown)
         workspace.cell_wanted.connect(self._go_to)
+        workspace.entry_wanted.connect(self._enter)
 
     @property
     def editor(self) -> TableEditor | GateEditor:
@@ -140,6 +142,13 @@ class TablePanel(Panel):
         else:
             self.gate.grid.go(row, self.gate.sheet.column_of(state))
         self.editor.grid.setFocus()
+
+    def _enter(self, text: str, pasted: bool) -> None:
+        grid = self.editor.grid
+        if pasted:
+            grid.attempt(lambda: grid.sheet.paste(one_cell(*grid.place), text))
+        else:
+            grid.editor.open(text, replacing=True)
 
     def _switch(self, form: Form) -> None:
         self.editor.grid.editor.commit()

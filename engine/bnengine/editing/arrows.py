@@ -47,6 +47,22 @@ def add_arrow(project: Project, parent: int, child: int) -> Project:
     return update(project, child, parents=(*node.parents, parent), distribution=new)
 
 
+def add_arrows(project: Project, parents: Sequence[int], child: int) -> Project:
+    """All or none, and refused before any table is built. Arrows that exist are skipped, unless all do."""
+    network, node = project.network, project.network.nodes[child]
+    new = [parent for parent in parents if parent not in node.parents] or parents
+    for parent in new:
+        _check_new(network, parent, child)
+    if not isinstance(node.distribution, Gate):
+        sizes = [len(network.nodes[parent].states) for parent in new]
+        check_table_size(
+            (*node.distribution.shape[:-1], *sizes, len(node.states)), f"The table of {node.label}"
+        )
+    for parent in new:
+        project = add_arrow(project, parent, child)
+    return project
+
+
 def without_parents(network: Network, node: Node, gone: Collection[int], cancel: Cancel = NEVER) -> Node:
     """A table is averaged over the parents that go, so the node keeps its prior; a gate drops them."""
     axes = tuple(axis for axis, parent in enumerate(node.parents) if parent in gone)

@@ -9,6 +9,7 @@ from bnengine.cancel import NEVER, Cancel
 from bnengine.editing import drawing
 from bnengine.editing.arrows import without_parents
 from bnengine.editing.nodes import put, unique_name
+from bnengine.editing.typed import read_number
 from bnengine.errors import ModelError
 from bnengine.model import Layout, Network, Point, Project
 
@@ -82,6 +83,12 @@ def _with_layout(project: Project, copied: Layout, ids: Mapping[int, int], by: P
     for group in copied.groups:
         project = drawing.add_group(project, group.title, [ids[key] for key in group.members], group.colour)
     return project
+
+
+def holds_numbers(text: str) -> bool:
+    """Whether pasted text is cells of a table, not a list of names such as "Sensor 1"."""
+    cells = (cell.replace(" %", "%").split() for cell in re.split(r"[\r\n\t;,]", text[:20_000]))
+    return any(words and all(read_number(word) is not None for word in words) for words in cells)
 
 
 def names_in(text: str) -> list[str]:

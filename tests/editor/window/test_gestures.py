@@ -293,7 +293,9 @@ def test_a_network_is_built_with_the_keyboard_alone(editor):
     editor.type("hose\n")
     editor.press("Ctrl+Shift+Down", "A")
     assert editor.arrows() == {"Rain>Wet", "Hose>Wet"}
-    editor.press("2")
+    editor.type("0.9\n0.8\n0.7\n0.1\n")
+    assert editor.reads("Wet") == ["62.5%", "37.5%"]
+    editor.press("Esc", "2")
     assert editor.reads("Wet") == ["0%", "100%"]
     editor.press("0", "E", "R")
     assert "Wet>Rain" in editor.settle().arrows() and not editor.project.evidence

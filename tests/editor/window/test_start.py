@@ -17,7 +17,7 @@ SESSION = """
 window=$(xdotool search --sync --onlyvisible --name 'drawn.bnproj')
 xdotool mousemove --window "$window" 150 200 windowfocus --sync "$window" sleep 0.3
 xdotool click --repeat 2 --delay 40 1 type Rain
-xdotool key Return 1 ctrl+s ctrl+q
+xdotool key Return period 2 Return Escape 1 ctrl+s ctrl+q
 wait $!
 """
 
@@ -35,6 +35,7 @@ def test_a_real_x_window_draws_observes_saves_and_quits(tmp_path):
     assert done.returncode == 0 and "Traceback" not in done.stderr, done.stderr
     project = bnengine.load(path)
     assert list(project.evidence) == [project.network["Rain"].id]
+    assert project.network["Rain"].distribution.probabilities.tolist() == [0.2, 0.8]
 
 
 def test_the_self_test_passes():
