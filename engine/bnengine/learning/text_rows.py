@@ -12,6 +12,7 @@ import numpy as np
 from bnengine.cancel import Cancel
 from bnengine.formats.limits import ContentError
 from bnengine.formats.source import likely_encoding
+from bnengine.inference.runtime import compiling
 from bnengine.learning.case_table import Column, in_blocks
 from bnengine.learning.header import MOST_TITLE_ROWS, Known, Row
 from bnengine.learning.kernels.text import NEWLINE, number_cells
@@ -48,7 +49,8 @@ class TextRows:
     def blocks(self, first: int, width: int, cancel: Cancel) -> Iterator[list[Row] | Column]:
         """From the row `first` on. While the lines are plain, their cells come already numbered."""
         pieces, done = self._pieces(PIECE), 0
-        if self._size > WORTH_COMPILING and not self._netica and self.separator.isascii():
+        # On the very first start, Python has read the file long before the compiler is done.
+        if self._size > WORTH_COMPILING and not compiling() and not self._netica and self.separator.isascii():
             for piece in pieces:
                 *above, text = piece.split("\n", first)
                 plain = len(above) == first and not any(line.count('"') % 2 for line in above)

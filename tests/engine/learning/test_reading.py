@@ -256,3 +256,10 @@ def test_numbered_cells_are_those_of_the_csv_module(rows, separator):
         expected = [row or ["", ""] for row in text_rows._split(text.splitlines(True), separator)]
         cells = np.array([cell.strip() for cell in block.texts], object)[block.codes].reshape(-1, 2)
         assert cells.tolist() == [[cell.strip() for cell in row] for row in expected]
+
+
+def test_reading_does_not_wait_for_the_compiler(tmp_path, monkeypatch):
+    monkeypatch.setattr(text_rows, "compiling", lambda: True)
+    monkeypatch.setattr(text_rows, "number_cells", None)
+    (tmp_path / "cases.csv").write_text("A,B\n" + "yes,no\n" * 20_000)
+    assert len(case_file.CaseFile(tmp_path / "cases.csv").table()) == 20_000
