@@ -15,7 +15,7 @@ from bneditor.widgets.basics import button, column, holding, label, row, set_rol
 from bneditor.widgets.picker import NodePicker
 from bneditor.worker import Job
 from bneditor.workspace import Workspace
-from bnengine import Network, Node
+from bnengine import Gate, Network, Node
 from bnengine.learning import Cases, Fit, FitOptions, fit
 from bnengine.learning.fitting import Step, row_label, rows_of
 from bnengine.wording import counted
@@ -228,24 +228,35 @@ class FitPanel(DataPanel):
         seen, unseen = preview.fit.seen[node.name], preview.fit.unseen[node.name]
         shown = np.flatnonzero(~np.isnan(seen))
 
+        # A column for each parent: in one sentence, the part in which rows differ would be cut off.
+        parents = (
+            [] if isinstance(node.distribution, Gate) else [preview.before.nodes[key] for key in node.parents]
+        )
+        given = [
+            Head(each.label, least=self.rows.width_of([each.label, *(state.label for state in each.states)]))
+            for each in parents
+        ] or [Head("Given", least=self.rows.width_of([row_label(preview.before, node, 0)], most=340))]
+
         def cell(index: int, part: int) -> Cell:
             at = int(shown[index])
-            if part == 0:
+            if part < len(parents):
+                state = np.unravel_index(at, node.distribution.shape[:-1])[part]
+                return Cell(parents[part].states[state].label, "muted", row_label(preview.before, node, at))
+            if (part := part - len(given)) < 0:
                 return Cell(row_label(preview.before, node, at) or "Always", "muted")
-            if part == 1:
+            if part == 0:
                 return (
                     Cell("no data", "evidence")
                     if unseen[at]
                     else Cell(f"{seen[at]:,.{int(seen[at] < 10)}f}".removesuffix(".0"))
                 )
-            old, new = before[at, part - 2], after[at, part - 2]
+            old, new = before[at, part - 1], after[at, part - 1]
             if unseen[at]:
                 return Cell(_chance(new), "muted", "This row saw no data", new, "evidence")
             return Cell(f"{_chance(old)} → {_chance(new)}", tip=f"From {old:.6g} to {new:.6g}", bar=new)
 
         states = [Head(state.label, 122, True) for state in node.states]
-        given = Head("Given", least=self.rows.width_of([row_label(preview.before, node, 0)], most=340))
-        self.rows.fill([given, Head("Cases", 72, True), *states], len(shown), cell)
+        self.rows.fill([*given, Head("Cases", 72, True), *states], len(shown), cell)
 
     def _mark(self, preview: Preview | None) -> None:
         unseen = {name: int(rows.sum()) for name, rows in preview.fit.unseen.items()} if preview else {}

@@ -177,8 +177,8 @@ def test_tables_are_previewed_then_applied_as_one_edit(editor, opening):
     assert editor.network is NETWORK
     assert texts(panel.nodes) == [["Slip", "0.225", "1 row"], ["Wet", "0.125", "1 row"]]
     assert texts(panel.rows) == [
-        ["Wet = s0", "3", "0.600 → 0.375", "0.400 → 0.625"],
-        ["Wet = s1", "no data", "0.100", "0.900"],
+        ["s0", "3", "0.600 → 0.375", "0.400 → 0.625"],
+        ["s1", "no data", "0.100", "0.900"],
     ]
     assert editor.workspace.overlays.merged().pills[2][0].text == "no data for 1 row"
     press(editor, panel, "Apply")
@@ -293,3 +293,11 @@ def test_validation_starts_from_the_selected_node(editor, opening):
     editor.select("Rain")
     editor.settle()
     assert (panel.result.target, panel.target) == ("Wet", 1)
+
+
+def test_learned_rows_have_a_column_for_each_parent(editor, opening):
+    network = builders.with_random_tables([[], [], [0, 1]], sizes=[2, 3, 2])
+    panel = opening("N0,N1,N2\ns1,s0,s1\n", "fit", network)
+    press(editor, panel, "Learn")
+    click(editor, panel.nodes, [cells[0] for cells in texts(panel.nodes)].index("N2"), 0)
+    assert [cells[:3] for cells in texts(panel.rows)[2:4]] == [["s0", "s2", "no data"], ["s1", "s0", "1"]]
