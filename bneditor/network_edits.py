@@ -95,7 +95,8 @@ class NetworkEdits(QObject):
             return arrows.add_arrows(nodes.set_distribution(project, child, fit.distribution), parents, child)
 
         def done() -> None:
-            text = f"{self._label(child)} is now a noisy gate, within {errors[-1]:.3g} of its table."
+            error = f", within {errors[-1]:.3g} of its table" * bool(errors[-1])
+            text = f"{self._label(child)} is now a noisy gate{error}."
             self._workspace.notify(text, undo=True)
 
         self._workspace.apply_in_background("Add arrow", edit, done)

@@ -45,6 +45,8 @@ def one_end(
         title = (
             f"{named(ids)} {'is' if len(ids) == 1 else 'are'} independent of {counted(len(apart), 'node')}"
         )
+    elif not linked:
+        title = f"There is no {'unobserved' if evidence else 'other'} node to compare {named(ids)} with"
     else:
         title = f"{named(ids)} may depend on every {'unobserved' if evidence else 'other'} node"
     condition = Text(given, "muted")

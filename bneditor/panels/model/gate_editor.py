@@ -29,6 +29,7 @@ class GateEditor(QWidget):
         self.parent_off, self.node_off = combo("Off state of the parent"), combo("Off state of the node")
         self.parent_off.setToolTip(tooltip("The state in which the current row's parent has no effect"))
         self.node_off.setToolTip(tooltip("The state that the node keeps when nothing acts on it"))
+        self.order = Line()
         self.result_title, self.result = Line(bold=True), TableEditor(workspace)
         self.result.remark.hide()
         self.result.grid.setAccessibleName("Resulting table")
@@ -37,7 +38,7 @@ class GateEditor(QWidget):
             self.parent_off,
             self.node_off,
         )
-        parts = self.grid, self.remark, offs, self.result_title, self.result
+        parts = self.grid, self.remark, offs, self.order, self.result_title, self.result
         self.setLayout(stretching(column(*parts, spacing=6), self.grid, self.result))
         self.setFocusProxy(self.grid)
         self.grid.moved.connect(self.remark.forget)
@@ -65,6 +66,9 @@ class GateEditor(QWidget):
             offs.append((self.parent_off, family.parents[cause], gate.causes[cause].off))
         for box, node, off in offs:
             offer_choices(box, [f"{node.label} = {state.label}" for state in node.states], off)
+        levels = " < ".join(family.node.states[level].label for level in gate.levels)
+        self.order.setText(f"The strongest effect wins: {levels}")
+        self.order.setVisible(len(gate.levels) > 2)
         shown = gates.showable_causes(gate, cause or 0)
         if self._part is None or self._part[:2] != (gate, shown):
             self._part = gate, shown, replace(gate, causes=gate.causes[shown.start : shown.stop])

@@ -7,6 +7,8 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QPushButton, QTreeWidget, QTreeWidgetItem, QWidget
 
+from bneditor.network_edits import NetworkEdits
+from bneditor.selection import Picked
 from bneditor.widgets.basics import button, column, row
 from bneditor.workspace import Workspace
 from bnengine.cancel import Cancel
@@ -128,6 +130,8 @@ class OrderView(QTreeWidget):
 
 
 class _List(QWidget):
+    fewest = 1  # lines that must stay
+
     def __init__(self, workspace: Workspace, view: OrderView, tools: Sequence[ListTool]) -> None:
         super().__init__()
         self.workspace, self.view = workspace, view
@@ -156,7 +160,7 @@ class _List(QWidget):
     def _enable(self) -> None:
         picked, count = self.view.picked(), self.view.topLevelItemCount()
         allowed = {
-            "Remove": 0 < len(picked) < count,
+            "Remove": 0 < len(picked) <= count - self.fewest,
             "Merge": len(picked) > 1,
             "Split": len(picked) == 1,
             "↑": picked != list(range(len(picked))),
@@ -167,13 +171,21 @@ class _List(QWidget):
 
 
 class ParentList(_List):
+    fewest = 0
+
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, OrderView("Parents, in the order of the table"), [])
+        tools = [("Remove", self._remove, "Delete the arrows from the selected parents")]
+        super().__init__(workspace, OrderView("Parents, in the order of the table"), tools)
+        self._edits = NetworkEdits(workspace)
         self.view.reordered.connect(self._reorder)
 
     def present(self, node: Node) -> None:
         everyone = self.workspace.project.network.nodes
         self._show(node, [(parent, [everyone[parent].label]) for parent in node.parents], False)
+
+    def _remove(self) -> None:
+        if node := self.node:
+            self._edits.delete(Picked(arrows=tuple((node.parents[at], node.id) for at in self.view.picked())))
 
     def _reorder(self, order: list[int]) -> None:
         if node := self.node:

@@ -207,7 +207,9 @@ def _own_numbers(node: Node, plan: Sequence[Made]) -> Distribution:
         ranks = [sorted(map(old.levels.index, made.sources)) or [len(old.levels)] for made in plan]
         # Only neighbouring levels merge into a gate that means the same.
         if all((np.diff(rank) == 1).all() for rank in ranks) or not gates.has_small_table(old):
-            levels = tuple(sorted(range(len(plan)), key=ranks.__getitem__))
+            # Of two halves, the one listed nearer the off state is the weaker. Off itself stays the first.
+            off = next((at for at, rank in enumerate(ranks) if rank[0] == 0), 0)
+            levels = tuple(sorted(range(len(plan)), key=lambda at: (ranks[at], abs(at - off))))
 
             def moved(table: Table, shares: Floats) -> Floats:
                 rows = _columns(table, shares)

@@ -164,3 +164,11 @@ def test_a_pasted_gate_with_a_bad_row_changes_nothing(editor, text, reason):
     QGuiApplication.clipboard().setText(text)
     editor.press("Ctrl+V")
     assert editor.project is before and reason in text_of(panel)
+
+
+@pytest.mark.parametrize(("at", "order"), [(0, "s1 < s0 2 < s0"), (1, "s1 < s1 2 < s0")])
+def test_the_levels_of_a_split_gate_are_shown_and_run_as_the_states_are_listed(editor, at, order):
+    panel = open_table(editor, two_causes(Gate.noisy_or([0.8, 0.6], 0.1)), "C")
+    assert "strongest" not in text_of(panel)
+    editor.document.apply("Split", lambda project: states.split_state(project, 2, at))
+    assert f"The strongest effect wins: {order}" in text_of(panel)

@@ -127,3 +127,12 @@ def test_with_no_node_selected_the_network_is_described(editor):
     retype(editor, panel.network_name, "Home\n")
     retype(editor, panel.network_description, "A model")
     assert (editor.network.name, editor.network.description) == ("Home", "A model")
+
+
+def test_a_parent_is_removed_from_the_list_and_the_prior_stays(editor):
+    panel = open_node(editor, "burglar", "JohnCalls")
+    before = editor.reads("JohnCalls")
+    click_cell(panel.parents.view, 0, 0)
+    click(panel.parents.buttons["Remove"])
+    assert editor.reads("JohnCalls") == before and not editor.network["JohnCalls"].parents
+    assert "Deleted Alarm → JohnCalls. JohnCalls: rows averaged" in editor.notices()
