@@ -92,8 +92,11 @@ def pyagrum_clicks(name):
     peer, names, clicks = peers.to_pyagrum(network), list(network.ids), findings(network)
     if name in BEYOND_PYAGRUM:
         inference = peers.gum.VariableElimination(peer)
-        inference.setEvidence(dict(clicks[:4]))
-        return seconds(lambda: peers.read_all(inference, names))
+        return per_click(
+            inference.eraseAllEvidence,
+            lambda _, node, state: (inference.addEvidence(node, state), peers.read_all(inference, names)),
+            clicks,
+        )
     best = []
     for setting in peers.ENGINES:
         inference = peers.pyagrum_engine(peer, *setting)

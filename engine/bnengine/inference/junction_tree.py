@@ -7,6 +7,7 @@ from bnengine.errors import CancelledError, ImpossibleEvidenceError
 from bnengine.inference.factors import Factors
 from bnengine.inference.kernels import readout, sweep, tree, wiring
 from bnengine.inference.plan import Plan
+from bnengine.inference.slices import WORTH_SLICING, Slices
 from bnengine.model.distributions import Floats, Ints
 
 PLAIN_PRODUCTS = 40_000  # wiring and sweeping this many without the compiler takes about 0.15 s
@@ -63,6 +64,8 @@ class JunctionTree:
         answers, self.in_logs = np.empty(goals[1]), False
         if not self._wired:
             self._wire(cancel)
+        if self._slices:
+            self._slices.follow(self)
         status, log_evidence = self._sweep(goals[0], False, cancel, answers)
         if status == sweep.DONE:
             return answers, log_evidence
@@ -157,6 +160,7 @@ class JunctionTree:
         self.values = np.empty(self.slots[-1, sweep.STOP])
         self.ranges = np.zeros((len(lengths), 3))
         self.steps = self._schedule(tree_joins)
+        self._slices = Slices.of(self) if plan.products >= WORTH_SLICING else None
         self._wired = True
 
     def _schedule(self, tree_joins: int) -> Ints:

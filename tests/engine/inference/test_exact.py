@@ -304,3 +304,22 @@ def test_the_quick_bound_on_width_never_rules_out_a_tree_that_exists():
         assert not is_wider_than(network, len(bn.Solver(network).plan().scopes[0]))
     assert is_wider_than(builders.diagnostic(8, 8, 8), 8)
     assert not is_wider_than(builders.diagnostic(8, 8, 8), 9)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_large_joins_skip_what_is_ruled_out_and_take_it_back(seed):
+    parents = [[], [], [0, 1], [0, 1], [2, 3, 1], [0, 4]]
+    network = builders.with_random_tables(parents, seed, [14, 15, 16, 13, 9, 2])
+    solver, evidence, rng = bn.Solver(network), {}, np.random.default_rng(seed)
+    for turn in range(14):
+        evidence = {key: finding for key, finding in evidence.items() if rng.random() < 0.6}
+        evidence |= oracle.random_evidence(network, 100 * seed + turn, 0.25)
+        if turn % 5 == 4:
+            with pytest.raises(bn.ImpossibleEvidenceError):
+                solver.query({**by_name(network, evidence), "N1": bn.Likelihood([0] * 15)})
+        total, expected = oracle.posteriors(network, evidence)
+        targets = None if turn % 3 else ["N5"]
+        result = solver.query(by_name(network, evidence), targets)
+        assert math.exp(result.log_evidence) == pytest.approx(total)
+        assert all(result.vector(name) == pytest.approx(expected[name], abs=1e-12) for name in result)
+    assert solver.live_tree().tree._slices

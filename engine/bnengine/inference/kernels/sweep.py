@@ -53,27 +53,36 @@ def _gather_logs(a: float, b: float, maximise: int) -> float:
 
 
 @helper
-def _multiply(values: Floats, slots: Ints, wires: Wires, step: Ints, join: Ints, logs: bool) -> None:
-    outs = wires[step[OUT_ROLE], join[LISTS + 1] : join[LISTS + 2]]
-    firsts = wires[step[FIRST_ROLE], join[LISTS + 1] : join[LISTS + 2]]
-    seconds = wires[step[SECOND_ROLE], join[LISTS + 1] : join[LISTS + 2]]
-    part, nothing = values[slots[step[OUT], START] : slots[step[OUT], STOP]], -math.inf if logs else 0.0
-    maximise = step[MAXIMISE]
+def _clear(values: Floats, slots: Ints, slot: int, logs: bool) -> None:
+    part, nothing = values[slots[slot, START] : slots[slot, STOP]], -math.inf if logs else 0.0
     for i in range(len(part)):
         part[i] = nothing
+
+
+# In the loops below, unsigned offsets stand in for views, whose reference counts would double the time.
+@helper
+def _multiply(values: Floats, slots: Ints, wires: Wires, step: Ints, join: Ints, logs: bool) -> None:
+    out_role, first_role, second_role = step[OUT_ROLE], step[FIRST_ROLE], step[SECOND_ROLE]
+    outs = wires[out_role, join[LISTS + 1] : join[LISTS + 2]]
+    firsts = wires[first_role, join[LISTS + 1] : join[LISTS + 2]]
+    seconds = wires[second_role, join[LISTS + 1] : join[LISTS + 2]]
+    maximise = step[MAXIMISE]
+    _clear(values, slots, step[OUT], logs)
     for i in range(join[LISTS], join[LISTS + 1]):
-        out = part[wires[step[OUT_ROLE], i] :]
-        first = values[slots[step[FIRST], START] + wires[step[FIRST_ROLE], i] :]
-        second = values[slots[step[SECOND], START] + wires[step[SECOND_ROLE], i] :]
+        out = np.uint64(slots[step[OUT], START] + wires[out_role, i])
+        first = np.uint64(slots[step[FIRST], START] + wires[first_role, i])
+        second = np.uint64(slots[step[SECOND], START] + wires[second_role, i])
         if logs:
             for j in range(len(outs)):
-                out[outs[j]] = _gather_logs(out[outs[j]], first[firsts[j]] + second[seconds[j]], maximise)
+                term = values[first + firsts[j]] + values[second + seconds[j]]
+                values[out + outs[j]] = _gather_logs(values[out + outs[j]], term, maximise)
         elif maximise:
             for j in range(len(outs)):
-                out[outs[j]] = max(out[outs[j]], first[firsts[j]] * second[seconds[j]])
+                term = values[first + firsts[j]] * values[second + seconds[j]]
+                values[out + outs[j]] = max(values[out + outs[j]], term)
         else:
             for j in range(len(outs)):
-                out[outs[j]] += first[firsts[j]] * second[seconds[j]]
+                values[out + outs[j]] += values[first + firsts[j]] * values[second + seconds[j]]
 
 
 @helper
@@ -81,50 +90,53 @@ def _multiply_matrices(values: Floats, slots: Ints, wires: Wires, step: Ints, jo
     """out[row, column] = Σ a[row, k] × b[k, column]. A tile of b is copied into contiguous rows, so that
     the innermost loop runs on the processor's vector units."""
     bounds = join[LISTS + 1 :]  # list r holds the variables that the tensor in role r lacks
-    out_role, a_role, b_role, a_slot, b_slot = (
-        step[OUT_ROLE],
-        step[FIRST_ROLE],
-        step[SECOND_ROLE],
-        step[FIRST],
-        step[SECOND],
-    )
+    out_role, a_role, b_role = step[OUT_ROLE], step[FIRST_ROLE], step[SECOND_ROLE]
+    out_start, maximise = slots[step[OUT], START], step[MAXIMISE]
+    a_start, b_start = slots[step[FIRST], START], slots[step[SECOND], START]
     if bounds[a_role + 1] - bounds[a_role] < bounds[b_role + 1] - bounds[b_role]:
-        a_role, b_role, a_slot, b_slot = b_role, a_role, b_slot, a_slot
+        a_role, b_role, a_start, b_start = b_role, a_role, b_start, a_start
+    columns, rows = bounds[a_role + 1] - bounds[a_role], bounds[b_role + 1] - bounds[b_role]
+    if (bounds[0] - join[LISTS]) * rows * columns < slots[step[OUT], STOP] - out_start:
+        _clear(values, slots, step[OUT], logs)  # `slices` has left entries out
     a_sums = wires[a_role, bounds[out_role] : bounds[out_role + 1]]
     b_sums = wires[b_role, bounds[out_role] : bounds[out_role + 1]]
-    depth, width = len(a_sums), min(TILE, (bounds[a_role + 1] - bounds[a_role] + 7) & -8)
+    depth, width = len(a_sums), min(TILE, (columns + 15) & -16)
     tile, total = np.zeros(((depth + 3) & -4, width)), np.zeros(width)
-    for batch in range(join[LISTS], bounds[0]):
-        for column in range(bounds[a_role], bounds[a_role + 1], width):
-            last = min(column + width, bounds[a_role + 1])
-            b_columns, out_columns = wires[b_role, column:last], wires[out_role, column:last]
+    for column in range(bounds[a_role], bounds[a_role + 1], width):
+        last = min(column + width, bounds[a_role + 1])
+        b_columns, out_columns = wires[b_role, column:last], wires[out_role, column:last]
+        for batch in range(join[LISTS], bounds[0]):
             for k in range(depth):
-                b = values[slots[b_slot, START] + wires[b_role, batch] + b_sums[k] :]
+                b = np.uint64(b_start + wires[b_role, batch] + b_sums[k])
                 for j in range(len(b_columns)):
-                    tile[k, j] = b[b_columns[j]]
+                    tile[k, j] = values[b + b_columns[j]]
             for row in range(bounds[b_role], bounds[b_role + 1]):
-                a = values[slots[a_slot, START] + wires[a_role, batch] + wires[a_role, row] :]
+                a = np.uint64(a_start + wires[a_role, batch] + wires[a_role, row])
                 for j in range(width):
                     total[j] = -math.inf if logs else 0.0
                 for k in range(depth if logs else 0):
                     for j in range(width):
-                        total[j] = _gather_logs(total[j], a[a_sums[k]] + tile[k, j], step[MAXIMISE])
+                        total[j] = _gather_logs(total[j], values[a + a_sums[k]] + tile[k, j], maximise)
                 for k in range(0, 0 if logs else depth, 4):
+                    t, u, v, w = np.uint64(k), np.uint64(k + 1), np.uint64(k + 2), np.uint64(k + 3)
                     # Past the end, any finite value will do: the tile's extra rows are zero.
-                    p, q = a[a_sums[k]], a[a_sums[min(k + 1, depth - 1)]]
-                    r, s = a[a_sums[min(k + 2, depth - 1)]], a[a_sums[min(k + 3, depth - 1)]]
-                    if p + q + r + s > 0:
-                        t, u, v, w = tile[k], tile[k + 1], tile[k + 2], tile[k + 3]
-                        if step[MAXIMISE]:
-                            for j in range(width):
-                                top = max(max(p * t[j], q * u[j]), max(r * v[j], s * w[j]))
-                                total[j] = max(total[j], top)
-                        else:
-                            for j in range(width):
-                                total[j] += (p * t[j] + q * u[j]) + (r * v[j] + s * w[j])
-                out = values[slots[step[OUT], START] + wires[out_role, batch] + wires[out_role, row] :]
+                    end = np.uint64(depth - 1)
+                    p, q = values[a + a_sums[t]], values[a + a_sums[min(u, end)]]
+                    r, s = values[a + a_sums[min(v, end)]], values[a + a_sums[min(w, end)]]
+                    if p + q + r + s == 0:
+                        continue
+                    if maximise:
+                        for j in range(width):
+                            top = max(
+                                max(p * tile[t, j], q * tile[u, j]), max(r * tile[v, j], s * tile[w, j])
+                            )
+                            total[j] = max(total[j], top)
+                    else:
+                        for j in range(width):
+                            total[j] += (p * tile[t, j] + q * tile[u, j]) + (r * tile[v, j] + s * tile[w, j])
+                out = np.uint64(out_start + wires[out_role, batch] + wires[out_role, row])
                 for j in range(len(out_columns)):
-                    out[out_columns[j]] = total[j]
+                    values[out + out_columns[j]] = total[j]
 
 
 @kernel(

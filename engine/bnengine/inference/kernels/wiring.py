@@ -26,7 +26,7 @@ BLOCK = 1024
 POSSIBLE, LIVE = 1, 2  # marks on entries: can be non-zero; and can also affect the result
 
 # Measured times, relative to one triple of a blocked join.
-SPARSE_TRIPLE, MATRIX_TRIPLE, MATRIX_ROW, MATRIX_ENTRY = 1.3, 0.15, 6.0, 1.5
+SPARSE_TRIPLE, MATRIX_TRIPLE, MATRIX_ROW, MATRIX_ENTRY = 1.0, 0.09, 2.0, 0.7
 
 
 @helper
