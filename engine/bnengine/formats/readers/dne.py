@@ -12,6 +12,7 @@ from bnengine.formats.source import Source
 from bnengine.formats.tokens import place
 from bnengine.model import Deterministic, Finding, Note, Table
 from bnengine.model.distributions import Floats
+from bnengine.model.intervals import OUTSIDE, intervals_of
 
 _UNSUPPORTED = {
     "DECISION": "a decision node",
@@ -146,19 +147,10 @@ def _state(node: DraftNode, word: str) -> int | None:
     if word.isidentifier() and word in node.states:
         return node.states.index(word)
     if node.intervals and is_number(word):
-        return _interval(node, float(word))
+        index = int(intervals_of(node.intervals, np.array([float(word)]))[0])
+        return None if index == OUTSIDE else index
     digits = word.removeprefix("#")
     return int(digits) if digits.isdecimal() and len(digits) < 9 and int(digits) < len(node.states) else None
-
-
-def _interval(node: DraftNode, value: float) -> int | None:
-    """An interval holds its lower edge. One of no width holds its point, and the highest its upper edge."""
-    first, second = np.array(node.intervals[:-1]), np.array(node.intervals[1:])
-    low, high = np.minimum(first, second), np.maximum(first, second)
-    for holds in ((low == value) & (high == value), (low <= value) & (value < high), high == value):
-        if holds.any():
-            return int(holds.argmax())
-    return None
 
 
 def _finding(draft: Draft, node: DraftNode, entry: Object) -> None:
