@@ -19,7 +19,6 @@ class Minimap(QWidget):
         self.wanted = bool(storage.settings().value("minimap", True, bool))
         self._content, self._picture, self._to_map = QRectF(), QPixmap(), QTransform()
         self.setAccessibleName("Minimap")
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.resize(WIDTH, HEIGHT)
         self.hide()

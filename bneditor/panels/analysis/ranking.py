@@ -18,7 +18,8 @@ from bnengine.model import Network
 from bnengine.model.evidence import NamedEvidence
 from bnengine.wording import percent
 
-LISTED, MARKED = 200, 3
+LISTED = 200
+RANKS = "best", "2nd best", "3rd best"
 
 
 class RankingPanel(AnalysisPanel):
@@ -44,7 +45,7 @@ class RankingPanel(AnalysisPanel):
         def work(solver: Solver, evidence: NamedEvidence, cancel: Cancel) -> View:
             found = rank_observations(solver, node.name, evidence, costs=named_costs(project), cancel=cancel)
             useful = found._replace(candidates=[each for each in found.candidates if each.bits][:LISTED])
-            best = [network[each.name].id for each in useful.candidates[:MARKED]]
+            best = [network[each.name].id for each in useful.candidates[: len(RANKS)]]
             now = f"{node.label} = {node.states[state].label} is now {percent(found.posterior[state])}."
             advice = "Click an outcome to observe it." if best else "No other node can tell more about it."
             return View(
@@ -53,7 +54,10 @@ class RankingPanel(AnalysisPanel):
                 _rows(network, useful, state),
                 lambda: sheets.ranking(network, found),
                 Overlay(
-                    pills={key: (Pill(f"observe: no. {rank}", "accent"),) for rank, key in enumerate(best, 1)}
+                    pills={
+                        key: (Pill(f"{rank} to observe", "accent"),)
+                        for rank, key in zip(RANKS, best, strict=False)
+                    }
                 ),
                 solver.warnings(evidence),
             )

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from bnengine.model import Network, Table
 from tests import builders
-from tests.editor.driver import Keys, pause
+from tests.editor.driver import Keys, pause, text_of, wait_until
 
 ALARM = "Earthquake\tBurglary\tyes\nyes\tyes\t0,9\nno\tyes\t0,8\nyes\tno\t0,3\nno\tno\t0,1\n"
 
@@ -79,3 +79,35 @@ def test_a_file_name_with_a_dot_still_gets_its_ending(burglar, tmp_path):
     said = burglar.answering(tmp_path / "Lecture 3.1", "Cancel")
     burglar.run("Export picture…")
     assert "Replace Lecture 3.1.png?" in said[1] and picture.read_text() == "mine"
+
+
+def test_the_minimap_does_not_paint_over_a_notice(editor):
+    editor.load(builders.chain(60)).canvas.zoom_by(8)
+    minimap = editor.window.minimap
+    wait_until(minimap.isVisible)
+    for change in (editor.window.docks.show, editor.window.docks.close):  # each moves the minimap
+        change("steps")
+        pause(0.05)
+    editor.workspace.notify("A long notice. " * 10, undo=True)
+    pause(0.05)
+    (_, notice), screen = editor.window.notices.shown[""], editor.window.screen()
+    assert notice.geometry().intersects(minimap.geometry())
+    notice.repaint()
+    before = screen.grabWindow(editor.window.winId()).toImage()
+    minimap.update()
+    pause(0.05)
+    assert not before.isNull() and screen.grabWindow(editor.window.winId()).toImage() == before
+
+
+def test_the_analyses_say_what_they_mean_once_there_is_evidence(burglar):
+    burglar.click(burglar.state("JohnCalls", 0))
+    burglar.select("Burglary")
+    for key, words in (
+        ("tornado", "Given the evidence, P(Burglary = yes) is 1.63%"),
+        ("scenarios", "Save the current evidence as a scenario"),
+    ):
+        panel = burglar.window.docks.panel(key)
+        burglar.settle()
+        assert words in text_of(panel)
+    burglar.window.docks.panel("ranking")
+    assert burglar.settle().scene.pills[burglar.network.ids["Alarm"]].pills[0].text == "best to observe"
