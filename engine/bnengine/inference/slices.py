@@ -49,7 +49,7 @@ class Slices:
         self._allowed, restored = allowed, changed[allowed[changed]]
         for at in np.flatnonzero(self._touches[:, changed].any(1)).tolist():
             row, wires, bounds, cells, outs = self._joins[at]
-            keep = allowed[cells].all(0)
+            keep = np.logical_and.reduce(allowed[cells])
             if not np.logical_or.reduceat(keep, bounds[:-1]).all():
                 keep[:] = True  # the evidence is impossible, which the sweep will find
             start, kept = owner.joins[row, wiring.LISTS], np.flatnonzero(keep)
