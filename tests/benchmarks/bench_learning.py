@@ -109,6 +109,13 @@ def em_iteration(name, network, count):
     )
 
 
+def em_with_gaps(name, network, count):
+    drawn = [learning.sample(network, count, missing=share) for share in (0.1, 0.2, 0.4)]
+    once = learning.FitOptions(iterations=1)
+    times = [seconds(lambda cases=cases: learning.fit(network, cases, once)) for cases in drawn]
+    row(name, f"{count:,}", *map(milliseconds, times))
+
+
 def pyagrum_climbs(path, tabu, threads):
     """(seconds from the file to the arrows, each column's parents)."""
     found = []
@@ -206,6 +213,7 @@ def alarm_records():
 SECTIONS = {
     prediction: ("Prediction, from file to file (ms)", "Missing", "pyAgrum", "bneditor", "Ratio"),
     em_iteration: ("One iteration of EM, 10% missing (ms)", "pyAgrum", "bneditor", "Ratio"),
+    em_with_gaps: ("One iteration of EM, by the share missing (ms)", "10%", "20%", "40%"),
     climbing: (
         "Hill climbing, from file to arrows (ms)",
         "pyAgrum",

@@ -22,10 +22,11 @@ from PySide6.QtWidgets import QApplication, QTableView
 
 import bnengine
 from bneditor import storage
+from bnengine.learning import sample_file
 from bnengine.model.evidence import by_name
 from tests.benchmarks.bench_window import opened
 from tests.benchmarks.harness import heading, need_display, row
-from tests.editor.driver import Button, Keys, pause
+from tests.editor.driver import Button, Keys, click_button, pause
 from tests.shared import network_path
 
 REPORTS, COMPARE_EVERY = 10, 20
@@ -37,6 +38,7 @@ class User:
 
     def __init__(self, editor, seed):
         self.editor, self.random = editor, random.Random(seed)
+        self.folder = Path(os.environ[storage.HOME_VARIABLE])
         self.usual_size = len(editor.network)
         self.weights = {
             self.click_a_state: 30,
@@ -50,6 +52,7 @@ class User:
             self.undo: 10,
             self.redo: 6,
             self.switch_panel: 15,
+            self.use_cases: 4,
         }
 
     def step(self):
@@ -128,6 +131,20 @@ class User:
 
     def redo(self):
         self.editor.press("Ctrl+Z", "Ctrl+Z", "Ctrl+Y", "Ctrl+Y")
+
+    def use_cases(self):
+        """Opens a file of another length than the last, then steps through it, learns or validates."""
+        path = self.folder / "cases.csv"
+        sample_file(self.editor.network, self.random.choice((8, 60, 1200)), path, missing=0.2)
+        self.editor.answering(path)
+        self.editor.press("Ctrl+F")
+        self.editor.type("Open cases\n")
+        self.editor.activate()
+        key, text = self.random.choice((("cases", "Next ›"), ("fit", "Learn"), ("validate", "Validate")))
+        self.pick()
+        panel = self.editor.window.docks.panel(key)
+        self.editor.settle().settle()
+        click_button(panel, text)
 
     def switch_panel(self):
         dock = self.random.choice(list(self.editor.window.docks.pages.docks.values()))
