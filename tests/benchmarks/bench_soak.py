@@ -31,6 +31,7 @@ from tests.shared import network_path
 
 REPORTS, COMPARE_EVERY = 10, 20
 MOST_FINDINGS, MOST_PARENTS = 8, 4
+PATIENT_UP_TO = 100  # nodes; beyond that, learning takes minutes and is cancelled
 
 
 class User:
@@ -145,6 +146,10 @@ class User:
         panel = self.editor.window.docks.panel(key)
         self.editor.settle().settle()
         click_button(panel, text)
+        if key != "cases" and self.usual_size > PATIENT_UP_TO:
+            pause(1)
+            if panel.lane.job:
+                click_button(panel, "Cancel")
 
     def switch_panel(self):
         dock = self.random.choice(list(self.editor.window.docks.pages.docks.values()))
