@@ -71,8 +71,8 @@ class Document(QObject):
         self.changed.emit()
         self.filed.emit()
 
-    def mark_saved(self, path: Path) -> None:
-        self.path, self.title, self._saved = path, path.name, self.project
+    def mark_saved(self, path: Path, written: Project) -> None:
+        self.path, self.title, self._saved = path, path.name, written
         self.filed.emit()
 
     def mark_unsaved(self) -> None:

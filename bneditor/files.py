@@ -1,5 +1,6 @@
 """Opening, saving and exporting a window's document, and watching its file."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer
@@ -22,6 +23,7 @@ Stamp = list[int]  # tells one version of a file from another; empty if there is
 SUFFIX = NATIVE.extensions[0]
 ENCODINGS = ("UTF-8", "UTF-16", "Windows-1252", "Windows-1250", "Windows-1251", "Shift_JIS", "GB18030")
 CASE_TABLES = (".csv", ".tsv", ".cas", ".xlsx", ".xls", ".ods")
+QUICK_WRITE = 0.05  # seconds: a file that is written within this is saved before the next event
 SETTLE_MS = 200  # other programs write in several steps
 
 
@@ -45,7 +47,8 @@ class Files(QObject):
     def __init__(self, workspace: Workspace, window: QWidget) -> None:
         super().__init__(window)
         self._workspace, self._document, self._window = workspace, workspace.document, window
-        self._reading, self._exporting = workspace.lane(), workspace.lane()
+        self._reading, self._checking, self._writing = (workspace.lane() for _ in range(3))
+        self._writing.stoppable = False  # the file would be replaced all the same
         self.stamp: Stamp = []  # of the file as it was opened or last saved
         self._noticed: Stamp = []
         self._encoding: str | None = None
@@ -75,11 +78,16 @@ class Files(QObject):
     def may_discard(self) -> bool:
         """Offers to save first. False if the document must stay."""
         self._finish_typing()
+        self._writing.finish()
         if not self._document.modified:
             return True
         heading, text = f"Save the changes to {self._document.title}?", "Otherwise they are lost."
         answer = dialogs.ask(self._window, heading, text, ["Save", "Don't save", CANCEL])
-        return self.save() if answer == "Save" else bool(answer)
+        if answer != "Save":
+            return bool(answer)
+        self.save()
+        self._writing.finish()
+        return not self._document.modified
 
     def _finish_typing(self) -> None:
         """Fields and cells hand over their text when they lose the focus."""
@@ -117,6 +125,7 @@ class Files(QObject):
             return loaded._replace(project=placed(loaded.project, job.cancel)), stamp
 
         def done(found: tuple[Loaded, Stamp]) -> None:
+            self._writing.finish()
             if self._workspace.project is agreed or self.may_discard():
                 if stamp_of(path) == found[1]:
                     self._adopt(path, *found, encoding)
@@ -159,25 +168,30 @@ class Files(QObject):
             summary = f"Opened as {loaded.format.name}. {warnings[0]}{more}"
             self._workspace.notify(summary, *[details] * bool(more), key="import")
 
-    def save(self) -> bool:
+    def save(self) -> None:
+        """In the background. The document counts as modified until the file is whole."""
         self._finish_typing()
+        self._writing.finish()
         path = self._document.path
         if path is None:
-            return self.save_as()
-        if stamp_of(path) not in (self.stamp, []):
+            self.save_as()
+        elif stamp_of(path) not in (self.stamp, []):
             heading = f"{path.name} was changed by another program or window."
             answers = ["Save under another name…", "Overwrite", CANCEL]
             answer = dialogs.ask(self._window, heading, "Overwriting it loses those changes.", answers)
-            if answer != "Overwrite":
-                return bool(answer) and self.save_as()
-        return self._write(path)
+            if answer == "Overwrite":
+                self._save_to(path)
+            elif answer:
+                self.save_as()
+        else:
+            self._save_to(path)
 
-    def save_as(self) -> bool:
+    def save_as(self) -> None:
         """Only ever as a .bnproj, which holds everything."""
         filters = [_filter(NATIVE.name, NATIVE)]
         chosen = dialogs.choose_file(self._window, "Save as", self.suggestion(SUFFIX), filters, saving=True)
         if chosen is None:
-            return False
+            return
         path = chosen if _is_native(chosen) else chosen.with_name(chosen.name + SUFFIX)
         if path != chosen and path.exists():
             heading, text = (
@@ -185,22 +199,39 @@ class Files(QObject):
                 "Save writes .bnproj files; other formats are under Export.",
             )
             if not dialogs.ask(self._window, heading, text, ["Replace", CANCEL]):
-                return False
-        if (saved := self._write(path)) and path != chosen:
-            self._workspace.notify(f"Saved as {path.name}.", ("Export to another format…", self.export))
-        return saved
+                return
+        self._save_to(path, renamed=path != chosen)
 
-    def _write(self, path: Path) -> bool:
-        try:
-            save(self._workspace.project, path)
-        except BnError as error:
+    def _save_to(self, path: Path, renamed: bool = False) -> None:
+        project = self._workspace.project
+
+        def written(stamp: Stamp) -> None:
+            self.stamp = stamp
+            storage.remember(path)
+            self._withdraw_notices()
+            self._document.mark_saved(path, project)
+            if renamed:
+                self._workspace.notify(f"Saved as {path.name}.", ("Export to another format…", self.export))
+
+        def failed(error: BnError) -> None:
             self._workspace.refuse(f"Not saved. {error}", ("Save as…", self.save_as), key="file")
-            return False
-        self.stamp = stamp_of(path)
-        storage.remember(path)
-        self._withdraw_notices()
-        self._document.mark_saved(path)
-        return True
+
+        self._write(project, path, written, failed)
+
+    def _write(
+        self,
+        project: Project,
+        path: Path,
+        written: Callable[[Stamp], None],
+        failed: Callable[[BnError], None],
+    ) -> None:
+        def work(_: Job) -> Stamp:
+            save(project, path)
+            return stamp_of(path)
+
+        self._writing.finish()  # a new job would drop the outcome of the last
+        self._writing.submit(work, written, failed=failed, label=f"Writing {path.name}")
+        self._writing.wait(QUICK_WRITE)
 
     def export(self) -> None:
         others = [each for each in FORMATS if each is not NATIVE]
@@ -218,16 +249,19 @@ class Files(QObject):
             if not lost or dialogs.ask(
                 self._window, heading, text, ["Export", CANCEL], dialogs.listing(lost)
             ):
-                self._exporting.submit(lambda _: save(project, path), written, label=f"Writing {path.name}")
+                self._write(project, path, written, self._workspace.refuse)
 
-        def written(_: None) -> None:
+        def written(stamp: Stamp) -> None:
             if path == self.source:
-                self.stamp = stamp_of(path)
+                self.stamp = stamp
             self._workspace.notify(f"Exported {path.name}.")
 
-        self._exporting.submit(lambda _: losses(project, path), write, label=f"Checking {path.name}")
+        self._checking.submit(lambda _: losses(project, path), write, label=f"Checking {path.name}")
 
     def check_disk(self) -> None:
+        if self._writing.job:  # the change may be our own, whose stamp is yet to come
+            self._settling.start()
+            return
         path = self.source
         self._watch()  # replacing a file ends the watch on it
         if path is None or (stamp := stamp_of(path)) == self._noticed:

@@ -136,8 +136,9 @@ class StatusBar(QStatusBar):
             self.job.setText(job.label[:60])
             self._progress.setRange(0, 0 if job.fraction is None else 100)
             self._progress.setValue(round(100 * (job.fraction or 0)))
+            self.cancel.setVisible(lane.stoppable)
             self._jobs.show()
 
     def _cancel_job(self) -> None:
-        if lane := self._labelled_lane():
+        if (lane := self._labelled_lane()) and lane.stoppable:
             lane.cancel()

@@ -12,7 +12,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 
 from bnengine.cancel import Cancel
@@ -59,6 +59,7 @@ class Lane(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
+        self.stoppable = True  # whether the status bar offers Cancel
         self.job: Job | None = None
         self._waiting: Callable[[], None] | None = None
         self._thread: threading.Thread | None = None
@@ -111,6 +112,15 @@ class Lane(QObject):
         if thread := self._thread:
             thread.join(seconds)
         self._deliver()
+
+    def finish(self) -> None:
+        """Return once the outcome is delivered. The window paints meanwhile, and input waits its turn."""
+        while self.job:
+            loop = QEventLoop()
+            self.busy_changed.connect(loop.quit)
+            loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+            self.busy_changed.disconnect(loop.quit)
+            self.wait(0.001)  # no loop runs once the application is quitting
 
     def post(self, job: Job, callback: Callable[[], object], last: bool = True) -> None:
         with self._lock:  # once cancelled, the lane may be deleted at any moment

@@ -79,6 +79,7 @@ def test_saving_takes_what_is_being_typed(editor, tmp_path):
     editor.answering(tmp_path / "saved.bnproj")
     editor.press("Ctrl+S")
     editor.settle()
+    editor.settle()
     assert "0.125" in (tmp_path / "saved.bnproj").read_text()
 
 

@@ -14,7 +14,7 @@ import bnresources
 from bneditor import faults, files, storage
 from bneditor.file_events import FileOpenEvents
 from bneditor.window import Window
-from tests.editor.driver import Button, Driver, Keys, click_button, text_of, wait_until
+from tests.editor.driver import Button, Driver, Keys, click_button, pause, text_of, wait_until
 
 BIF = "network n {}\nvariable Año { type discrete [2] { sí, no }; }\nprobability (Año) { table 0.2, 0.8; }\n"
 
@@ -42,6 +42,7 @@ def test_save_writes_a_name_that_is_still_being_typed(editor, saved):
     editor.open(saved).double_click(editor.title("Alarm"))
     editor.type("Siren")
     editor.press("Ctrl+S")
+    editor.settle()
     assert "Siren" in bnengine.load(saved).network and not editor.window.isWindowModified()
 
 
@@ -82,7 +83,66 @@ def test_a_failed_save_leaves_the_old_file_whole(editor, saved, monkeypatch):
     rename_alarm(editor.open(saved))
     monkeypatch.setattr(os, "fsync", full)
     editor.press("Ctrl+S")
+    editor.settle()
     assert saved.read_bytes() == old and editor.document.modified and "No space" in editor.notices()
+
+
+@pytest.fixture
+def held(monkeypatch):
+    """Until it is set, a write stops just after replacing its file."""
+    gate = threading.Event()
+
+    def slow(project, path):
+        bnengine.save(project, path)
+        assert gate.wait(20)
+
+    monkeypatch.setattr(files, "save", slow)
+    yield gate
+    gate.set()
+
+
+def test_work_goes_on_during_a_long_save_and_stays_unsaved(editor, saved, held):
+    rename_alarm(editor.open(saved))
+    editor.press("Ctrl+S")
+    status = editor.window.status
+    wait_until(lambda: f"Writing {saved.name}" in text_of(status))
+    editor.click(editor.state("JohnCalls", 0))
+    pause(2 * files.SETTLE_MS / 1000)
+    assert not status.cancel.isVisible() and not editor.notices()
+    held.set()
+    editor.settle().window.files.check_disk()
+    assert editor.document.modified and not editor.notices() and not bnengine.load(saved).evidence
+    editor.press("Ctrl+Z")
+    assert not editor.document.modified
+
+
+def test_a_second_save_waits_for_the_first(editor, saved, held):
+    rename_alarm(editor.open(saved))
+    editor.press("Ctrl+S")
+    editor.click(editor.state("JohnCalls", 0))
+    QTimer.singleShot(100, held.set)
+    editor.press("Ctrl+S")
+    assert held.is_set() and not editor.settle().document.modified and bnengine.load(saved).evidence
+
+
+@pytest.mark.parametrize("asked", [False, True])
+def test_closing_waits_for_a_save(editor, saved, held, asked):
+    rename_alarm(editor.open(saved))
+    editor.answering("Save") if asked else editor.press("Ctrl+S")
+    QTimer.singleShot(300, held.set)
+    editor.window.close()
+    assert held.is_set() and not Window.all and "Siren" in bnengine.load(saved).network
+
+
+def test_a_window_stays_open_if_its_last_save_fails_late(editor, saved, monkeypatch):
+    def full(*_):
+        threading.Event().wait(2 * files.QUICK_WRITE)
+        raise bnengine.errors.FileError("No space left.")
+
+    rename_alarm(editor.open(saved))
+    monkeypatch.setattr(files, "save", full)
+    editor.answering("Save")
+    assert not editor.window.close() and editor.document.modified and "No space" in editor.notices()
 
 
 def test_opening_runs_in_the_background_and_can_be_cancelled(burglar, bif, monkeypatch):
@@ -105,6 +165,7 @@ def test_save_never_writes_over_an_imported_file(editor, bif):
     editor.open(bif).answering(bif)
     assert editor.window.files.suggestion(".bnproj").name == "year.bnproj"
     editor.press("Ctrl+S")
+    editor.settle()
     assert bif.read_text("utf-8") == BIF and editor.document.path.name == "year.bif.bnproj"
 
 
@@ -182,6 +243,7 @@ def test_a_file_that_vanishes_counts_as_unsaved(editor, saved):
     saved.unlink()
     wait_until(lambda: editor.document.modified)
     editor.take_offer("Save")
+    editor.settle()
     assert "Alarm" in bnengine.load(saved).network
 
 
@@ -231,7 +293,8 @@ def test_work_is_recovered_after_a_kill(editor, new_window, saved, home):
     assert saved.name in editor.notices() and not other.notices()
     editor.take_offer("Recover")
     assert "Siren" in editor.network and editor.document.modified
-    assert editor.window.files.save() and "Siren" in bnengine.load(saved).network
+    editor.window.files.save()
+    assert not editor.settle().document.modified and "Siren" in bnengine.load(saved).network
     assert not list(home.glob("recovery/*.bnproj"))
 
 

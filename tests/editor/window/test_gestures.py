@@ -39,6 +39,7 @@ def test_the_burglar_network_from_nothing_to_a_reopened_file(editor, tmp_path):
     path = tmp_path / "burglar.bnproj"
     editor.answering(path)
     editor.press("Ctrl+S")
+    editor.settle()
     editor.activate()
     editor.press("Ctrl+N")
     assert not editor.network

@@ -55,7 +55,8 @@ class Editing(RuleBasedStateMachine):
         self.editor, self.path, self.edits = editor, path, editor.canvas.edits
         QApplication.clipboard().clear()
         editor.document.reset(load(bnresources.example("diagnosis").path), path=path)
-        editor.window.files._write(path)
+        editor.window.files._save_to(path)
+        editor.settle()
 
     def node(self, number):
         present = list(self.editor.network)
@@ -165,7 +166,8 @@ class Editing(RuleBasedStateMachine):
     @rule(reload=st.booleans())
     def save(self, reload):
         before = encode(self.editor.project)
-        assert self.editor.window.files.save() and not self.editor.document.modified
+        self.editor.window.files.save()
+        assert not self.editor.settle().document.modified
         if reload:
             assert encode(self.editor.open(self.path).project) == before
 
