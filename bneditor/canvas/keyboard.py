@@ -51,7 +51,7 @@ def handle(canvas: "Canvas", event: QKeyEvent) -> bool:
             )
         else:
             canvas.pan(QPoint(-dx * PAN, -dy * PAN))
-    elif (node := selection.current) and _starts_number(event) and is_blank(node.distribution):
+    elif (node := selection.current) and _starts_number(event, is_blank(node.distribution)):
         canvas.workspace.enter_in_table(node.id, event.text(), pasted=False)
     elif (node := selection.current) and 0 <= (state := key - Qt.Key.Key_1) < min(9, len(node.states)):
         canvas.edits.toggle_finding(node.id, state)
@@ -60,9 +60,11 @@ def handle(canvas: "Canvas", event: QKeyEvent) -> bool:
     return True
 
 
-def _starts_number(event: QKeyEvent) -> bool:
+def _starts_number(event: QKeyEvent, blank: bool) -> bool:
+    """Once a node has numbers, 1 to 9 observe its states."""
+    starts = "0123456789.," if blank else "0.,"
     commanding = event.modifiers() & (Keys.ControlModifier | Keys.AltModifier | Keys.MetaModifier)
-    return len(event.text()) == 1 and event.text() in "0123456789.," and not commanding
+    return len(event.text()) == 1 and event.text() in starts and not commanding
 
 
 def _step_to_neighbour(canvas: "Canvas", dx: int, dy: int, adding: bool) -> None:

@@ -40,6 +40,13 @@ def test_a_number_typed_on_a_new_card_goes_into_its_table(editor, text):
     assert editor.reads("N0") == ["12.5%", "87.5%"] and not editor.project.evidence
 
 
+@pytest.mark.parametrize("text", ["0.125", ".125", ",125"])
+def test_a_decimal_typed_on_a_filled_card_observes_nothing(burglar, text):
+    burglar.click(burglar.title("Burglary"))
+    burglar.type(f"{text}\n")
+    assert burglar.reads("Burglary") == ["12.5%", "87.5%"] and not burglar.project.evidence
+
+
 def test_arrows_from_several_causes_are_one_step_and_leave_no_paths_behind(editor):
     paths = editor.load(roots(4)).window.docks.panel("paths")
     for name in ("N0", "N1", "N2", "N3"):
