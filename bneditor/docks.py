@@ -13,7 +13,7 @@ from bneditor.widgets.basics import add_item, literal, popup_menu, row, tool_but
 from bneditor.workspace import Workspace
 
 AREAS = {"upper": "upper right", "lower": "lower right", "bottom": "bottom"}
-SIDE_WIDTH, BOTTOM_HEIGHT = 470, 300
+SIDE_WIDTH, BOTTOM_HEIGHT = 470, 380
 
 
 class Page(QScrollArea):
@@ -213,7 +213,8 @@ class Docks(QObject):
         upper, lower, bottom = self.shelves.values()
         width = min(SIDE_WIDTH, self._window.width() * 2 // 5)
         self._window.resizeDocks([upper, lower], [width, width], Qt.Orientation.Horizontal)
-        self._window.resizeDocks([upper, lower, bottom], [390, 410, BOTTOM_HEIGHT], Qt.Orientation.Vertical)
+        height = min(BOTTOM_HEIGHT, self._window.height() * 4 // 9)
+        self._window.resizeDocks([upper, lower, bottom], [390, 410, height], Qt.Orientation.Vertical)
         self.changed.emit()
 
     def restore(self) -> None:

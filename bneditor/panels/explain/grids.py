@@ -13,7 +13,7 @@ from bneditor.workspace import Workspace
 from bnengine.explain.writing import Formula, Grid, Section, to_latex, to_markdown
 
 Role = Qt.ItemDataRole
-ROW, CELL_PADDING, WIDEST_NAME = 22, 14, 260
+ROW, CELL_PADDING, WIDEST_NAME = 20, 14, 260
 NOWHERE = QModelIndex()
 
 

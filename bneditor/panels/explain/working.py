@@ -15,7 +15,7 @@ from bnengine.explain.writing import Section
 from bnengine.wording import counted
 
 MOST_GRIDS = 6
-SIDE_WIDTH = 200
+SIDE_WIDTH, SCROLL_BAR = 180, 12
 
 
 class Working(QWidget):
@@ -33,6 +33,9 @@ class Working(QWidget):
         self.automatic = button("Use it", lambda: self.reordered.emit((), None), "link")
         self.cost = label(role="muted", wrap=False)
         self.cost.setMinimumWidth(40)
+        for arrow in (self.steps.earlier, self.steps.later):
+            arrow.setFixedWidth(28)
+            arrow.setStyleSheet("padding-left: 0; padding-right: 0")
         buttons = row(self.back, self.next, None, self.steps.earlier, self.steps.later, spacing=3)
         side = holding(column(self.steps, buttons, spacing=6))
         side.setFixedWidth(SIDE_WIDTH)
@@ -79,20 +82,25 @@ class Working(QWidget):
             view.setVisible(at < len(section.grids))
             if at < len(section.grids):
                 view.show_grid(section.grids[at])
-                view.setFixedWidth(view.natural_width + 12)
+        self._fit_widths()
         self._fit_head()
         self.shown.emit(section)
 
     def _add_grid(self) -> None:
         sign, grid = label(wrap=False, role="muted"), GridView(f"Table {len(self.grids) + 1}")
-        sign.setContentsMargins(0, 3, 8, 0)
+        sign.setContentsMargins(4, 3, 4, 0)
         grid.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        grid.verticalScrollBar().rangeChanged.connect(self._fit_widths)
         grid.setMinimumHeight(48)
         grid.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
         self._tables.insertWidget(2 * len(self.grids), sign, 0, Qt.AlignmentFlag.AlignTop)
         self._tables.insertWidget(2 * len(self.grids) + 1, grid)
         self._signs.append(sign)
         self.grids.append(grid)
+
+    def _fit_widths(self) -> None:
+        for view in self.grids:
+            view.setFixedWidth(view.natural_width + SCROLL_BAR * bool(view.verticalScrollBar().maximum()))
 
     def _fit_head(self) -> None:
         """A long formula scrolls, and leaves half of the room to the tables."""

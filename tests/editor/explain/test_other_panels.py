@@ -3,6 +3,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QScrollBar
 
 from bneditor.theme import themes
 from bneditor.window import Window
@@ -10,7 +11,7 @@ from bnengine import Network, Project
 from bnengine.graph.separation import supposing
 from bnengine.model.evidence import resolve
 from tests.builders import chain, diagnostic, from_arrows, node
-from tests.editor.driver import Driver, click_button, text_of, wait_until
+from tests.editor.driver import Driver, click_button, pause, text_of, wait_until
 from tests.editor.explain.looking import choose, dimmed, follow, marks, observe, pills, point_at, tones
 
 
@@ -21,6 +22,20 @@ def shown(editor, key, view=""):
         click_button(panel, view)
     editor.settle()
     return panel
+
+
+@pytest.mark.parametrize("view", ["Enumeration", "Elimination"])
+def test_the_burglars_steps_need_no_scrolling_on_a_laptop(burglar, view):
+    burglar.window.resize(1440, 870)
+    burglar.settle().run("Reset panels")
+    observe(burglar, "JohnCalls", "MaryCalls")
+    burglar.select("Burglary")
+    working = shown(burglar, "steps", view).working
+    assert working.sections and working.back.width() >= working.back.sizeHint().width()
+    for at in range(len(working.sections)):
+        working.steps.setCurrentRow(at)
+        pause(0.03)
+        assert not [bar for bar in working.findChildren(QScrollBar) if bar.isVisible()]
 
 
 def test_why_names_explaining_away(burglar):
