@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QKeyEvent, QPainter, QTextLayout
 from PySide6.QtWidgets import (
     QHeaderView,
@@ -16,11 +16,10 @@ from PySide6.QtWidgets import (
 
 from bneditor.theme import colour, font, themes
 from bneditor.widgets.basics import tooltip
+from bneditor.widgets.models import NOWHERE, Index, guarded
 from bnengine.wording import percent
 
-Index = QModelIndex | QPersistentModelIndex
 Align, Role = Qt.AlignmentFlag, Qt.ItemDataRole
-NOWHERE = QModelIndex()
 LINE, PADDING, NUMBER_WIDTH, BAR_HEIGHT = 24, 7, 60, 10
 MOST_LINES = 3
 
@@ -75,6 +74,7 @@ class _Model(QAbstractTableModel):
     def columnCount(self, parent: Index = NOWHERE) -> int:
         return len(self.headings)
 
+    @guarded
     def data(self, index: Index, role: int = 0) -> object:
         if role == Role.ToolTipRole:
             return tooltip(self.cell(index).spoken)
@@ -88,6 +88,7 @@ class _Model(QAbstractTableModel):
         flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
         return flags | Qt.ItemFlag.ItemIsEditable if index.isValid() and self.cell(index).editable else flags
 
+    @guarded
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> object:
         if orientation != Qt.Orientation.Horizontal or role not in (Role.DisplayRole, Role.ToolTipRole):
             return None

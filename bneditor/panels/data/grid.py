@@ -5,8 +5,6 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import (
     QAbstractTableModel,
-    QModelIndex,
-    QPersistentModelIndex,
     QPointF,
     QRectF,
     Qt,
@@ -17,11 +15,10 @@ from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOp
 
 from bneditor.theme import colour, themes
 from bneditor.widgets.basics import add_item, popup_menu, set_role, tooltip
+from bneditor.widgets.models import NOWHERE, Index, guarded
 
-Index = QModelIndex | QPersistentModelIndex
 Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag
 ROW_HEIGHT, PADDING, CHEVRON = 26, 8, 16
-NOWHERE = QModelIndex()
 
 
 class Cell(NamedTuple):
@@ -53,12 +50,14 @@ class _Model(QAbstractTableModel):
     def columnCount(self, parent: Index = NOWHERE) -> int:
         return len(self.heads)
 
+    @guarded
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role not in (Role.DisplayRole, Role.AccessibleTextRole, Role.ToolTipRole):
             return None
         cell = self.cell(index.row(), index.column())
         return tooltip(cell.tip or cell.text) if role == Role.ToolTipRole else cell.text
 
+    @guarded
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Vertical:
             return self.row_name(section) if role == Role.DisplayRole and self.row_name else None

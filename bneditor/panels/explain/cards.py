@@ -7,8 +7,6 @@ from typing import Literal, NamedTuple
 from PySide6.QtCore import (
     QEvent,
     QLineF,
-    QModelIndex,
-    QPersistentModelIndex,
     QPoint,
     QRect,
     QRectF,
@@ -31,9 +29,9 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 from bneditor.canvas import glyphs
 from bneditor.overlays import Overlay
 from bneditor.theme import blend, colour, font, themes
+from bneditor.widgets.models import Index
 from bnengine.wording import percent
 
-Index = QModelIndex | QPersistentModelIndex
 PAD, GAP, BETWEEN, BAR_ROW = 12, 5, 8, 19
 WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignLeft
 

@@ -2,19 +2,18 @@
 
 from collections.abc import Callable, Iterable
 
-from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QEvent, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QLabel, QMenu, QPushButton, QTableView
 
-from bneditor.panels.explain.cards import Index
 from bneditor.theme import font
 from bneditor.widgets.basics import add_item, tooltip
+from bneditor.widgets.models import NOWHERE, Index, guarded
 from bneditor.workspace import Workspace
 from bnengine.explain.writing import Formula, Grid, Section, to_latex, to_markdown
 
 Role = Qt.ItemDataRole
 ROW, CELL_PADDING, WIDEST_NAME = 20, 14, 260
-NOWHERE = QModelIndex()
 
 
 class _Model(QAbstractTableModel):
@@ -32,9 +31,11 @@ class _Model(QAbstractTableModel):
             Qt.AlignmentFlag.AlignRight if numeric else Qt.AlignmentFlag.AlignLeft
         )
 
+    @guarded
     def data(self, index: Index, role: int = 0) -> object:
         return (read := _READERS.get(role)) and read(self, index.row(), index.column())
 
+    @guarded
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> object:
         if orientation != Qt.Orientation.Horizontal or role not in (0, Role.TextAlignmentRole):
             return None

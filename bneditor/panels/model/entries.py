@@ -15,9 +15,9 @@ from PySide6.QtWidgets import (
 )
 
 from bneditor.panels.model.grid import painting
-from bneditor.panels.model.grid.sheet import ROOT, Index
 from bneditor.theme import colour, font, themes
 from bneditor.widgets.basics import tooltip
+from bneditor.widgets.models import NOWHERE, Index, guarded
 
 CROSS = 26
 
@@ -39,9 +39,10 @@ class _Entries(QAbstractListModel):
     def entry(self, row: int) -> Entry:
         return self.describe(self.items[row])
 
-    def rowCount(self, parent: Index = ROOT) -> int:
+    def rowCount(self, parent: Index = NOWHERE) -> int:
         return 0 if parent.isValid() else len(self.items)
 
+    @guarded
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role in (Qt.ItemDataRole.AccessibleTextRole, Qt.ItemDataRole.ToolTipRole):
             entry = self.entry(index.row())

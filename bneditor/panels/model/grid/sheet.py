@@ -7,20 +7,17 @@ from typing import Any, Literal, NamedTuple
 from PySide6.QtCore import (
     QAbstractTableModel,
     QLocale,
-    QModelIndex,
     QObject,
-    QPersistentModelIndex,
     Qt,
     Signal,
 )
 from PySide6.QtGui import QGuiApplication
 
+from bneditor.widgets.models import NOWHERE, Index, guarded
 from bnengine.editing import clipboard
 from bnengine.sheets import unguarded
 
-Index = QModelIndex | QPersistentModelIndex
 Written = tuple[int, int, str]  # row, column, text
-ROOT = QModelIndex()
 FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 
 
@@ -180,15 +177,16 @@ class Sheet(QAbstractTableModel):
             ]
         )
 
-    def rowCount(self, parent: Index = ROOT) -> int:
+    def rowCount(self, parent: Index = NOWHERE) -> int:
         return 0 if parent.isValid() else self.rows
 
-    def columnCount(self, parent: Index = ROOT) -> int:
+    def columnCount(self, parent: Index = NOWHERE) -> int:
         return 0 if parent.isValid() else len(self.headings)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         return FLAGS
 
+    @guarded
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         """For screen readers: the grid paints from `cell`."""
         if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole):
@@ -196,6 +194,7 @@ class Sheet(QAbstractTableModel):
             return cell.text if cell.chosen is None else "chosen" if cell.chosen else "not chosen"
         return None
 
+    @guarded
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
     ) -> Any:

@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QSizePolicy, QTableView
 
 from bneditor.panels.model.grid import painting
 from bneditor.panels.model.grid.painting import ROW, ColumnHeader, Corner, RowHeader
-from bneditor.panels.model.grid.sheet import Block, Index, Sheet, one_cell
+from bneditor.panels.model.grid.sheet import Block, Sheet, one_cell
 from bneditor.theme import colour, themes
+from bneditor.widgets.models import Index
 
 NARROWEST, WIDEST = 64, 170  # of a column of numbers
 LEGIBLE = 58  # a column of labels
