@@ -101,7 +101,7 @@ class ScenariosPanel(AnalysisPanel):
                 [
                     ("Node", 170),
                     ("State", 110),
-                    *((heading, min(260, max(170, 8 * len(heading)))) for heading in headings),
+                    *((heading, min(260, max(160, 8 * len(heading)))) for heading in headings),
                 ],
                 [line for node in nodes for line in _rows(node, results, bars)],
                 lambda: sheets.scenarios(nodes, compared),

@@ -1,9 +1,12 @@
 """What people try before they have read the manual."""
 
+from functools import partial
+
 import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QApplication
 
+from bnengine.analysis.scenarios import add_scenario
 from bnengine.model import Network, Table
 from tests import builders
 from tests.editor.driver import Keys, pause, text_of, wait_until
@@ -118,3 +121,16 @@ def test_the_analyses_say_what_they_mean_once_there_is_evidence(burglar):
         assert words in text_of(panel)
     burglar.window.docks.panel("ranking")
     assert burglar.settle().scene.pills[burglar.network.ids["Alarm"]].pills[0].text == "best to observe"
+
+
+def test_three_scenarios_and_the_current_evidence_fit_side_by_side(burglar):
+    burglar.window.resize(1440, 870)
+    burglar.settle().run("Reset panels")
+    for name in ("Alarm", "JohnCalls", "MaryCalls"):
+        burglar.click(burglar.state(name, 0))
+        burglar.document.apply("Save", partial(add_scenario, name=name))
+    burglar.press("Ctrl+R")
+    chart = burglar.window.docks.panel("scenarios").chart
+    burglar.settle()
+    header, bar = chart.horizontalHeader(), chart.verticalScrollBar()
+    assert header.count() == 6 and header.length() <= chart.width() - bar.sizeHint().width()
