@@ -43,10 +43,6 @@ def encoded(
     return _picture(project, result, overlay, hidden).encoded(suffix)
 
 
-def svg(project: Project, result: Result | None = None) -> str:
-    return encoded(project, ".svg", result).decode()
-
-
 def image(project: Project, result: Result | None = None) -> "QImage":
     return _picture(project, result, None, frozenset()).image()
 

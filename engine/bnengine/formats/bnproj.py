@@ -137,13 +137,16 @@ def _finite(length: float) -> float:
 
 
 def _rows(table: Table, depth: int) -> Raw:
-    rows = table.weights.reshape(-1, table.shape[-1]).tolist()
-    text = _json(rows)
-    if b"null" in text and np.isinf(table.weights).any():
-        text = _json([list(map(schema.to_number, row)) for row in rows])
-    return Raw(
-        _block(b"[]", text[1:-1].replace(b",", b", ").replace(b"], ", b"],\n" + b" " * (depth + 1)), depth)
-    )
+    """A stretch at a time, since each call holds the GIL."""
+    weights, between = table.weights.reshape(-1, table.shape[-1]), b",\n" + b" " * (depth + 1)
+    stretches, height = [], max(1, 20_000 // table.shape[-1])
+    for start in range(0, len(weights), height):
+        rows = weights[start : start + height].tolist()
+        text = _json(rows)
+        if b"null" in text and np.isinf(weights[start : start + height]).any():
+            text = _json([list(map(schema.to_number, row)) for row in rows])
+        stretches.append(text[1:-1].replace(b",", b", ").replace(b"], ", b"]" + between))
+    return Raw(_block(b"[]", between.join(stretches), depth))
 
 
 def _list(items: list[Any], depth: int) -> Raw | None:

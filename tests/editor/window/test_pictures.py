@@ -27,7 +27,7 @@ def called():
 
 def test_vector_pictures_hold_the_numbers_and_keep_text_as_text(called):
     project = nodes.relabel(called, 2, r"<b>50% & \x_1")
-    words = "".join(ElementTree.fromstring(render.svg(project)).itertext())
+    words = "".join(ElementTree.fromstring(render.encoded(project, ".svg")).itertext())
     assert "28.4%" in words and r"<b>50% & \x_1" in words
     latex = render.encoded(project, ".tex").decode()
     assert r"28.4\%" in latex and r"\textless{}b\textgreater{}50\% \& \textbackslash{}x\_1" in latex
@@ -37,7 +37,7 @@ def test_vector_pictures_hold_the_numbers_and_keep_text_as_text(called):
 
 def test_an_approximate_picture_says_so(called):
     result = bnengine.Solver(called.network).query(method="direct", samples=50_000)
-    assert "Approximate" in render.svg(called, result)
+    assert b"Approximate" in render.encoded(called, ".svg", result)
     assert b"Approximate" in render.encoded(called, ".tex", result)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from bnengine import load, read
+from bnengine import load, read, save
 from bnengine.formats import losses
 from bnengine.formats.bnproj import decode, encode
 from bnengine.formats.bnproj_schema import VERSION
@@ -95,3 +95,10 @@ def test_checks_on_unknown_names_are_reported_but_kept(read_text):
     loaded = read_text(encode(everything()).replace(b'"first":"Rain"', b'"first":"Snow"'))
     assert loaded.warnings == ("Checks name nodes or states that do not exist: Snow.",)
     assert len(loaded.project.checks) == len(load(FIXTURES / "version-1.bnproj").checks)
+
+
+def test_a_long_table_keeps_one_row_a_line(tmp_path):
+    network = builders.with_random_tables([[], [], [0, 1]], sizes=[150, 150, 2])
+    save(Project(network), path := tmp_path / "long.bnproj")
+    assert (load(path).network["N2"].distribution.weights == network["N2"].distribution.weights).all()
+    assert sum(line.lstrip().startswith("[") for line in path.read_text().splitlines()) >= 150 * 150
