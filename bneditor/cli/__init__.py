@@ -42,10 +42,15 @@ class Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message}. See {self.prog} --help.\n")
 
 
+def _fixed_width(prog: str) -> argparse.HelpFormatter:
+    """Asking for the terminal's width would import every compression module, on every run."""
+    return argparse.HelpFormatter(prog, width=80)
+
+
 def main() -> NoReturn:
     # Nothing here uses BLAS; starting its threads, and collecting during imports, only delay the answer.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
     try:
         status = run(sys.argv[1:])
         sys.stdout.flush()
@@ -54,6 +59,9 @@ def main() -> NoReturn:
         status = 1
     except KeyboardInterrupt:
         status = 130
+    if "numba" not in sys.modules and "PySide6" not in sys.modules and "multiprocessing" not in sys.modules:
+        sys.stderr.flush()
+        os._exit(status)  # nothing is left to tidy, and unloading modules takes a tenth of a small query
     gc.freeze()
     sys.exit(status)
 
@@ -72,7 +80,7 @@ def run(words: list[str]) -> int:
         else:
             name = "edit"
         command = importlib.import_module(f"{__name__}.{name}")
-        parser = Parser(f"bneditor {name}", description=COMMANDS[name])
+        parser = Parser(f"bneditor {name}", description=COMMANDS[name], formatter_class=_fixed_width)
         command.configure(parser)
         arguments = parser.parse_args(words)
         if name == "edit":

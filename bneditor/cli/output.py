@@ -1,6 +1,5 @@
 """Printing for people and for programs."""
 
-import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
@@ -14,6 +13,8 @@ def plain(text: str) -> str:
 
 
 def print_json(value: object) -> None:
+    import json
+
     print(json.dumps(value, indent=2, allow_nan=False))
 
 

@@ -6,7 +6,6 @@ first use, small jobs may run it as plain Python, and a window has a child proce
 
 import importlib
 import os
-import pkgutil
 import threading
 import zlib
 from collections.abc import Callable, Iterable
@@ -100,6 +99,8 @@ def helper(function: Function) -> Function:
 
 def load_all(stages: Iterable[str] = EVERY_KERNEL) -> None:
     """Load every kernel, compiling those that are not in the cache."""
+    import pkgutil
+
     for stage in stages:
         module = importlib.import_module(f"bnengine.{stage}")
         inner = pkgutil.iter_modules(getattr(module, "__path__", ()), f"{module.__name__}.")

@@ -20,7 +20,6 @@ from bnengine.inference.result import Result
 from bnengine.model import Evidence, Finding, Gate, Kind, Network, Node
 from bnengine.model.distributions import Floats, prepare
 from bnengine.model.evidence import NamedEvidence, by_name, intervened, relevant_nodes, resolve
-from bnengine.model.problems import row_problems
 
 EXACT_METHODS = ("junction-tree", "enumeration", "elimination", "polytree")
 SAMPLERS = ("direct", "rejection", "likelihood-weighting", "gibbs", "importance")
@@ -190,6 +189,8 @@ class Solver:
         """The placeholders and unfinished rows that an answer about the targets rests on."""
         if not self._flawed:
             return ()
+        from bnengine.model.problems import row_problems
+
         findings = resolve(self.network, evidence)
         flawed = self._flawed - intervened(findings)
         if targets is not None:

@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from bnengine.model.checks import Check
 from bnengine.model.evidence import Evidence
 from bnengine.model.network import Network
+
+if TYPE_CHECKING:
+    from bnengine.model.checks import Check
 
 Point = tuple[float, float]  # in pixels at 100% zoom, y down
 
@@ -52,5 +55,5 @@ class Project:
     layout: Layout = field(default_factory=Layout)
     evidence: Evidence = field(default_factory=dict)
     scenarios: tuple[Scenario, ...] = ()
-    checks: tuple[Check, ...] = ()
+    checks: "tuple[Check, ...]" = ()
     costs: Mapping[int, float] = field(default_factory=dict)  # of observing a node, where it is not 1
