@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -26,9 +26,11 @@ from bnengine.model import (
     Table,
     make_states,
 )
-from bnengine.model.checks import Check
 from bnengine.model.distributions import MAX_TABLE_CELLS, MAX_TABLE_PARENTS, Floats, check_table_size
 from bnengine.wording import counted, listed
+
+if TYPE_CHECKING:
+    from bnengine.model.checks import Check
 
 Place = Any  # wherever a reader was: whatever its `locate` turns into a line
 
