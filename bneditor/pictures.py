@@ -31,7 +31,7 @@ def _draw(window: "Window", suffix: str, done: Callable[[bytes], object]) -> Non
     if len(workspace.project.network) <= DRAWN_AT_ONCE:
         done(render.encoded(*arguments))
     else:
-        workspace.lane().submit(
+        workspace.lane(writes=True).submit(
             lambda job: in_process(job.cancel, render.encoded, *arguments), done, label="Drawing the picture"
         )
 

@@ -27,6 +27,7 @@ from bneditor.search import SearchBox
 from bneditor.status import StatusBar
 from bneditor.theme import themes
 from bneditor.welcome import Welcome
+from bneditor.widgets import dialogs
 from bneditor.widgets.basics import literal
 from bneditor.widgets.icons import SIZE, recolour, set_icon
 from bneditor.widgets.notices import Notices
@@ -213,10 +214,16 @@ class Window(QMainWindow):
             files = (self.another() if at else self).files
             QTimer.singleShot(0, files, partial(files.open, path))  # the other program waits for the drop
 
+    def _may_abandon_writing(self) -> bool:
+        labels = [lane.job.label for lane in self.workspace.lanes if lane.writes and lane.job]
+        text = f"Still at work: {'; '.join(labels)}. Closing now abandons that."
+        answers = ["Keep the window open", "Close anyway"]
+        return not labels or dialogs.ask(self, "A file is not written yet", text, answers) == answers[1]
+
     def closeEvent(self, event: QCloseEvent) -> None:
         if self not in Window.all:
             return
-        if not self.files.may_discard():
+        if not self._may_abandon_writing() or not self.files.may_discard():
             event.ignore()
             return
         storage.settings().setValue("geometry", self.saveGeometry())

@@ -60,6 +60,7 @@ class Lane(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.stoppable = True  # whether the status bar offers Cancel
+        self.writes = False  # whether its jobs make files, which closing the window would abandon
         self.job: Job | None = None
         self._waiting: Callable[[], None] | None = None
         self._thread: threading.Thread | None = None

@@ -57,9 +57,10 @@ class Workspace(QObject):
     def project(self) -> Project:
         return self.document.project
 
-    def lane(self) -> Lane:
+    def lane(self, writes: bool = False) -> Lane:
         """A new lane for background jobs, which ends with the window."""
         lane = Lane(self)
+        lane.writes = writes
         lane.busy_changed.connect(self.jobs_changed)
         lane.refused.connect(self.refuse)
         self.lanes.append(lane)

@@ -34,6 +34,7 @@ def new_window(qapp, qtbot):
         popup.close()
     for window in list(Window.all):
         window.files.may_discard = lambda: True
+        window.workspace.close()
         window.close()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect(0)

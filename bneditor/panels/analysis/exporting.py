@@ -92,7 +92,7 @@ def _write(
     filters = [f"{name} (*{suffix})" for suffix, name in kinds.items()]
     if path := dialogs.choose_file(window_of(workspace), f"Save the {what}", start, filters, saving=True):
         address = QUrl.fromLocalFile(path)
-        workspace.lane().submit(
+        workspace.lane(writes=True).submit(
             lambda job: write(job, path),
             lambda _: workspace.notify(
                 f"Wrote {path.name}.", ("Open", lambda: QDesktopServices.openUrl(address))

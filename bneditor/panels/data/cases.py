@@ -31,7 +31,7 @@ class CasesPanel(DataPanel):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.lane = workspace.lane()
+        self.lane = workspace.lane(writes=True)
         self.targets: tuple[int, ...] = ()
         self._asked: object = None
         self._answer: Prediction | BnError | None = None

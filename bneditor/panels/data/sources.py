@@ -93,7 +93,7 @@ def save(workspace: Workspace, what: str, write: Callable[[Job, Path], str | Non
         workspace.refuse(f"{path.name} holds the cases, which would be lost. Choose another name.")
         return
     offer = "Open", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(path))
-    workspace.lane().submit(
+    workspace.lane(writes=True).submit(
         lambda job: write(job, path),
         lambda more: workspace.notify(f"Wrote {path.name}. {more or ''}".strip(), offer),
         label=f"Writing {path.name}",

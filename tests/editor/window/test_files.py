@@ -309,3 +309,13 @@ def test_two_windows_keep_their_own_copies(new_window, saved, home):
     editors[1].window.close()
     (kept,) = home.glob("recovery/*.bnproj")
     assert "Siren" in bnengine.load(kept).network
+
+
+def test_closing_asks_while_a_file_is_being_written(editor):
+    release = threading.Event()
+    editor.workspace.lane(writes=True).submit(lambda _: release.wait(30), bool, label="Writing report.pdf")
+    said = editor.answering("Keep the window open", "Close anyway")
+    assert not editor.window.close()
+    assert "Writing report.pdf" in said[0]
+    assert editor.window.close()
+    release.set()
