@@ -9,7 +9,7 @@ from bneditor.theme import colour, themes
 from bneditor.widgets.basics import row
 from bneditor.widgets.naming import named
 
-FIRST = ("tutorial", "drawing", "tables", "files")
+FIRST = ("tutorial", "drawing", "tables", "inference", "explain", "analysis", "data", "files", "formats")
 PICTURE_WIDTH = 700
 
 

@@ -13,6 +13,7 @@ from PySide6.QtGui import (
     QMouseEvent,
     QPainter,
     QPaintEvent,
+    QResizeEvent,
 )
 from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
@@ -109,6 +110,14 @@ class Canvas(View):
         if not self.network_scene.hidden.isdisjoint(nodes):
             self.show_only(None)
         if not (area := self.network_scene.bounds(nodes)).isNull():
+            self.bring_into_view(area)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """A panel that takes some of the room does not hide what is selected."""
+        area = self.network_scene.bounds(self.workspace.selection.nodes)
+        before = self.placing().inverted()[0].mapRect(QRectF(QPointF(), event.oldSize().toSizeF()))
+        super().resizeEvent(event)
+        if not area.isNull() and before.contains(area) and not self.visible_area().contains(area):
             self.bring_into_view(area)
 
     def show_only(self, nodes: Collection[int] | None) -> None:

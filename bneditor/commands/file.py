@@ -53,7 +53,12 @@ def install(window: "Window") -> None:
                 files.export,
                 tip="For GeNIe, Netica, Hugin and others: XDSL, DNE, NET, BIF",
             ),
-            exporting("Export picture…", export_picture, "Ctrl+E", tip="PNG, SVG, PDF or TikZ"),
+            exporting(
+                "Export picture…",
+                export_picture,
+                "Ctrl+E",
+                tip="For a slide or a paper: PNG, SVG, PDF or TikZ",
+            ),
         ]
     )
 

@@ -147,7 +147,7 @@ class ValidatePanel(DataPanel):
 
     def _fill(self, result: Validation, node: Node) -> None:
         rows = [
-            [name, percent(each.accuracy), f"{each.log_loss:.3f}".replace("inf", "∞"), f"{each.brier:.3f}"]
+            [name, percent(each.accuracy), f"{each.log_loss:.4f}".replace("inf", "∞"), f"{each.brier:.4f}"]
             for name, each in (("This network", result.scores), ("Base rates", result.baseline))
         ]
         tips = "", "Answering every case with how common each state is"

@@ -244,7 +244,7 @@ def _remarks(
     if names := [name for name, rows in unseen.items() if rows.any()]:
         count = sum(int(rows.sum()) for rows in unseen.values())
         fate = "left as placeholders" if options.fresh else "left unchanged"
-        remarks.append(f"{counted(count, 'row')} saw no data, in {listed(names)}: {fate}.")
+        remarks.append(f"{counted(count, 'row')} saw no data, in {listed(names, 3)}: {fate}.")
     if names := [node.name for node in network if node.id in hidden and node.name in unseen]:
         remarks.append(
             f"No case shows {listed(names)}. Other numbers, such as those with a hidden node's states "

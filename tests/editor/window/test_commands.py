@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QAccessible, QHelpEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QToolTip, QWidget
@@ -233,3 +233,12 @@ def test_a_derived_network_opens_in_a_window_of_its_own(burglar):
     burglar.settle()
     assert [window.workspace.document.title for window in Window.all] == ["Burglar alarm", "Rebuilt"]
     assert Window.all[1].isWindowModified()
+
+
+def test_a_bottom_panel_does_not_hide_the_selected_card(burglar):
+    burglar.select("MaryCalls")
+    area = burglar.scene.bounds(burglar.workspace.selection.nodes)
+    burglar.canvas.look_at(area.center() - QPointF(0, 100), 2)
+    assert burglar.canvas.visible_area().contains(area)
+    burglar.window.docks.panel("steps")
+    assert burglar.settle().canvas.visible_area().contains(area)
