@@ -118,7 +118,7 @@ class Canvas(View):
         before = self.placing().inverted()[0].mapRect(QRectF(QPointF(), event.oldSize().toSizeF()))
         super().resizeEvent(event)
         if not area.isNull() and before.contains(area) and not self.visible_area().contains(area):
-            self.bring_into_view(area)
+            self.look_at(area.center())
 
     def show_only(self, nodes: Collection[int] | None) -> None:
         """None shows all again."""
