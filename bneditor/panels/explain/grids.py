@@ -13,11 +13,12 @@ from bneditor.workspace import Workspace
 from bnengine.explain.writing import Formula, Grid, Section, to_latex, to_markdown
 
 Role = Qt.ItemDataRole
-ROW, CELL_PADDING, WIDEST_NAME = 20, 14, 260
+ROW, CELL_PADDING, WIDEST_NAME, TEXT_SIZE = 20, 14, 260, 13
 
 
 class _Model(QAbstractTableModel):
     grid = Grid((), ())
+    text_size = TEXT_SIZE
 
     def rowCount(self, parent: Index = NOWHERE) -> int:
         return len(self.grid.rows)
@@ -47,7 +48,7 @@ _READERS: dict[int, Callable[[_Model, int, int], object]] = {
     Role.DisplayRole: lambda model, row, at: model.grid.rows[row][at],
     Role.ToolTipRole: lambda model, row, at: tooltip(model.grid.rows[row][at]),
     Role.TextAlignmentRole: lambda model, _, at: model._alignment(at),
-    Role.FontRole: lambda model, row, _: font(13, True) if row in model.grid.totals else None,
+    Role.FontRole: lambda model, row, _: font(model.text_size, row in model.grid.totals),
 }
 
 
@@ -61,6 +62,7 @@ class GridView(QTableView):
         self.setTabKeyNavigation(False)
         self.setAlternatingRowColors(True)
         self._model, self._fills = _Model(self), fills
+        self._longest: list[tuple[str, ...]] = []  # of each column, with its heading
         self._widths: list[int] = []
         self.setModel(self._model)
         self.setAccessibleName(name)
@@ -91,15 +93,27 @@ class GridView(QTableView):
         self._model.beginResetModel()
         self._model.grid = grid
         self._model.endResetModel()
-        metrics, names = QFontMetrics(font(13, True)), len(grid.columns) - grid.numeric
-        self._widths = [
-            CELL_PADDING + max(map(metrics.horizontalAdvance, (cells[0], *sorted(set(cells), key=len)[-4:])))
+        self._longest = [
+            (cells[0], *sorted(set(cells), key=len)[-4:])
             for cells in zip(grid.columns, *grid.rows, strict=True)
         ]
-        if not self._fills:
-            self._widths[:names] = [min(width, 2 * WIDEST_NAME) for width in self._widths[:names]]
-        self._fit()
+        self.set_text_size(self._model.text_size)
         self.verticalScrollBar().setValue(place)
+
+    def column_widths(self, text_size: int) -> list[int]:
+        metrics, names = QFontMetrics(font(text_size, True)), len(self._longest) - self.grid.numeric
+        widths = [CELL_PADDING + max(map(metrics.horizontalAdvance, cells)) for cells in self._longest]
+        if not self._fills:
+            widths[:names] = [min(width, 2 * WIDEST_NAME) for width in widths[:names]]
+        return widths
+
+    def set_text_size(self, pixels: int) -> None:
+        if pixels != self._model.text_size:
+            self._model.text_size = pixels
+            # Styled headings ignore the font that the model gives.
+            self.horizontalHeader().setStyleSheet(f"QHeaderView {{ font-size: {pixels}px; }}")
+        self._widths = self.column_widths(pixels)
+        self._fit()
 
     def fit_rows(self, most: int) -> None:
         self.setFixedHeight(

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
-from bneditor.panels.explain.grids import FormulaLabel, GridView, show_text
+from bneditor.panels.explain.grids import TEXT_SIZE, FormulaLabel, GridView, show_text
 from bneditor.panels.explain.ordering import Ordering
 from bneditor.widgets.basics import button, column, holding, label, row
 from bneditor.widgets.parts import scrolling
@@ -15,7 +15,8 @@ from bnengine.explain.writing import Section
 from bnengine.wording import counted
 
 MOST_GRIDS = 6
-SIDE_WIDTH, SCROLL_BAR = 180, 12
+SIDE_WIDTH, GAP, SCROLL_BAR = 180, 14, 12
+SMALLEST_TEXT = 11
 
 
 class Working(QWidget):
@@ -49,7 +50,7 @@ class Working(QWidget):
         self._foot = holding(row(self.cost, self.automatic, None))
         main = column(self._head, scrolling(holding(self._tables)), self._foot, spacing=4)
         main.setStretch(1, 1)
-        self.setLayout(row(side, main, spacing=14))
+        self.setLayout(row(side, main, spacing=GAP))
 
     @property
     def current(self) -> int:
@@ -82,7 +83,7 @@ class Working(QWidget):
             view.setVisible(at < len(section.grids))
             if at < len(section.grids):
                 view.show_grid(section.grids[at])
-        self._fit_widths()
+        self._fit_text()
         self._fit_head()
         self.shown.emit(section)
 
@@ -98,14 +99,27 @@ class Working(QWidget):
         self._signs.append(sign)
         self.grids.append(grid)
 
+    def _fit_text(self) -> None:
+        """Tables that nearly fit side by side get smaller text. Wider ones keep their size, and scroll."""
+        views = [view for view in self.grids if not view.isHidden()]
+        signs = sum(sign.sizeHint().width() for sign in self._signs if not sign.isHidden())
+        room = self.width() - SIDE_WIDTH - GAP - SCROLL_BAR - signs
+        sizes = range(TEXT_SIZE, SMALLEST_TEXT - 1, -1)
+        fitting = (size for size in sizes if sum(sum(view.column_widths(size)) for view in views) <= room)
+        chosen = next(fitting, TEXT_SIZE)
+        for view in views:
+            view.set_text_size(chosen)
+        self._fit_widths()
+
     def _fit_widths(self) -> None:
         for view in self.grids:
             view.setFixedWidth(view.natural_width + SCROLL_BAR * bool(view.verticalScrollBar().maximum()))
 
     def _fit_head(self) -> None:
         """A long formula scrolls, and leaves half of the room to the tables."""
-        wanted = self._words.heightForWidth(self.width() - SIDE_WIDTH - 26)
+        wanted = self._words.heightForWidth(self.width() - SIDE_WIDTH - GAP - SCROLL_BAR)
         self._head.setFixedHeight(max(20, min(wanted, self.height() // 2 - 20)))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_text()
         self._fit_head()
