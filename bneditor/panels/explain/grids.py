@@ -97,7 +97,7 @@ class GridView(QTableView):
             (cells[0], *sorted(set(cells), key=len)[-4:])
             for cells in zip(grid.columns, *grid.rows, strict=True)
         ]
-        self.set_text_size(self._model.text_size)
+        self._measure()
         self.verticalScrollBar().setValue(place)
 
     def column_widths(self, text_size: int) -> list[int]:
@@ -112,7 +112,10 @@ class GridView(QTableView):
             self._model.text_size = pixels
             # Styled headings ignore the font that the model gives.
             self.horizontalHeader().setStyleSheet(f"QHeaderView {{ font-size: {pixels}px; }}")
-        self._widths = self.column_widths(pixels)
+            self._measure()
+
+    def _measure(self) -> None:
+        self._widths = self.column_widths(self._model.text_size)
         self._fit()
 
     def fit_rows(self, most: int) -> None:

@@ -99,11 +99,15 @@ class Working(QWidget):
         self._signs.append(sign)
         self.grids.append(grid)
 
+    @property
+    def _main_width(self) -> int:
+        return self.width() - SIDE_WIDTH - GAP - SCROLL_BAR
+
     def _fit_text(self) -> None:
         """Tables that nearly fit side by side get smaller text. Wider ones keep their size, and scroll."""
         views = [view for view in self.grids if not view.isHidden()]
         signs = sum(sign.sizeHint().width() for sign in self._signs if not sign.isHidden())
-        room = self.width() - SIDE_WIDTH - GAP - SCROLL_BAR - signs
+        room = self._main_width - signs
         sizes = range(TEXT_SIZE, SMALLEST_TEXT - 1, -1)
         fitting = (size for size in sizes if sum(sum(view.column_widths(size)) for view in views) <= room)
         chosen = next(fitting, TEXT_SIZE)
@@ -117,7 +121,7 @@ class Working(QWidget):
 
     def _fit_head(self) -> None:
         """A long formula scrolls, and leaves half of the room to the tables."""
-        wanted = self._words.heightForWidth(self.width() - SIDE_WIDTH - GAP - SCROLL_BAR)
+        wanted = self._words.heightForWidth(self._main_width)
         self._head.setFixedHeight(max(20, min(wanted, self.height() // 2 - 20)))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
