@@ -4,6 +4,9 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from typing import TypeVar
+
+T = TypeVar("T")
 
 CORES = min(8, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 WORTH_SHARING = 3e5  # nanoseconds of work, roughly
@@ -20,6 +23,16 @@ def share(work: Callable[[int, slice], object], items: int, cost: float, most: i
     work(0, slices[0])
     for other in others:
         other.result()
+
+
+def with_help(work: Callable[[], T], assist: Callable[[], object]) -> T:
+    """`work()`, which must finish the job and meet its errors alone. Meanwhile `assist` takes what it can."""
+    helper = _pool(os.getpid()).submit(assist)
+    try:
+        return work()
+    finally:
+        if not helper.cancel():
+            helper.exception()
 
 
 @cache

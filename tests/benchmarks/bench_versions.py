@@ -5,6 +5,7 @@ python -m tests.benchmarks.bench_versions CHECKOUT [NETWORK]...
 
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,7 @@ from tests.benchmarks.bench_inference import CLICKS, GENERATED, as_bif, findings
 from tests.benchmarks.harness import heading, milliseconds, ratio, row
 from tests.shared import NETWORKS
 
+ROUNDS = 11
 # It uses only what every version has.
 CLICKING = """
 import json, statistics, sys, time
@@ -22,13 +24,12 @@ import bnengine as bn
 from bnengine.inference.runtime import load_all
 
 load_all()
-path, trials = json.load(sys.stdin)
-solver = bn.Solver(bn.load(path).network)
+solver = bn.Solver(bn.load(sys.argv[1]).network)
 names = [node.name for node in solver.network]
-medians = []
-for given, clicks in trials:
+for line in sys.stdin:
+    given, clicks = json.loads(line)
     times = []
-    while sum(times) < 0.4 and len(times) < 4000:
+    while sum(times) < 0.05:
         solver.query(dict(given))
         for count in range(len(clicks)):
             evidence = dict(given + clicks[: count + 1])
@@ -36,8 +37,7 @@ for given, clicks in trials:
             result = solver.query(evidence)
             [result[name] for name in names]
             times.append(time.perf_counter() - start)
-    medians.append(statistics.median(times))
-print(json.dumps(medians))
+    print(statistics.median(times), flush=True)
 """
 
 
@@ -48,12 +48,20 @@ def trials(network):
     return ([], findings(network)), (leaves[:-CLICKS], leaves[-CLICKS:])
 
 
-def timed(checkout, job):
+def clicker(checkout, file):
     path = os.pathsep.join(str(checkout.resolve() / part) for part in ("engine", "resources"))
-    command = [sys.executable, "-P", "-c", CLICKING]
-    return json.loads(
-        subprocess.check_output(command, input=job, env=os.environ | {"PYTHONPATH": path}, text=True)
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", CLICKING, file],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=os.environ | {"PYTHONPATH": path},
+        text=True,
     )
+
+
+def timed(process, trial):
+    print(json.dumps(trial), file=process.stdin, flush=True)
+    return float(process.stdout.readline())
 
 
 if __name__ == "__main__":
@@ -61,11 +69,12 @@ if __name__ == "__main__":
     heading("A click, each posterior read out (ms)", "Network", *columns)
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[2:] or [*NETWORKS, *GENERATED]:
-            job = json.dumps((str(as_bif(name, folder)), trials(network_named(name))))
-            ours, others = (
-                timed(checkout, job) for checkout in (Path(__file__).parents[2], Path(sys.argv[1]))
-            )
+            file = as_bif(name, folder)
             cells = []
-            for own, other in zip(ours, others, strict=True):
-                cells += [milliseconds(own), milliseconds(other), ratio(other, own)]
+            with clicker(Path(__file__).parents[2], file) as ours, clicker(Path(sys.argv[1]), file) as others:
+                for trial in trials(network_named(name)):
+                    # They take turns, so that a slow spell of the machine falls on both.
+                    rounds = [(timed(ours, trial), timed(others, trial)) for _ in range(ROUNDS)]
+                    own, other = map(statistics.median, zip(*rounds, strict=True))
+                    cells += [milliseconds(own), milliseconds(other), ratio(other, own)]
             row(name, *cells)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from importlib import import_module
-from itertools import islice
+from itertools import count, islice
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
@@ -23,9 +23,8 @@ if TYPE_CHECKING:
 MOST_PRINTED_NODES = 30
 MOST_PRINTED_STATES = 12
 
-# By node name: where its states lie in a flat array, the first of those places, the states' names, and a
-# dict with those as its keys.
-Index = dict[str, tuple[slice, int, tuple[str, ...], dict[str, float]]]
+# By node name: where its states lie in a flat array, each state with its place, and a dict of those states.
+Index = dict[str, tuple[slice, tuple[tuple[str, int], ...], dict[str, float]]]
 
 
 def make_index(network: Network, ids: Iterable[int]) -> Index:
@@ -36,7 +35,7 @@ def make_index(network: Network, ids: Iterable[int]) -> Index:
         node = network.nodes[node_id]
         names = node.state_names
         blank = blanks.get(names) or blanks.setdefault(names, dict.fromkeys(names, 0.0))
-        index[node.name] = slice(start, start + len(names)), start, names, blank
+        index[node.name] = slice(start, start + len(names)), tuple(zip(names, count(start))), blank
         start += len(names)
     return index
 
@@ -94,16 +93,16 @@ class Result(Displayed, Mapping[str, dict[str, float]]):
         if listed is None:
             listed = self._listed = self.flat.tolist()
         try:
-            _, at, states, blank = self._index[name]
+            _, places, blank = self._index[name]
         except KeyError:
             raise unknown_name(f"This result has no posterior of {name!r}", name, self._index) from None
         # Reading out is most of a small click, and either way takes under half the time of dict(zip(…)).
-        if len(states) == 2:
-            return {states[0]: listed[at], states[1]: listed[at + 1]}
+        if len(places) == 2:
+            (first, at), (second, then) = places
+            return {first: listed[at], second: listed[then]}
         posterior = blank.copy()
-        for state in states:
+        for state, at in places:
             posterior[state] = listed[at]
-            at += 1
         return posterior
 
     def __iter__(self) -> Iterator[str]:

@@ -23,6 +23,7 @@ def _always_lazy(monkeypatch):
     monkeypatch.setattr(live_tree, "HEAVY", 0)
     monkeypatch.setattr(live_tree, "HEAVY_PER_VARIABLE", 0)
     monkeypatch.setattr(lazy, "MOST_SAVED", math.inf)
+    monkeypatch.setattr(lazy, "WORTH_SHARING", 0)
 
 
 def only_lazy(network):
@@ -99,6 +100,19 @@ def test_wide_joins_agree_with_the_wired_tree(shape):
         evidence = {key: finding for key, finding in evidence.items() if rng.random() < 0.85}
         evidence |= oracle.random_evidence(network, turn, 0.9 if turn == 20 else 0.04)
         assert_same(solver.query(by_name(network, evidence)), wired.query(by_name(network, evidence)))
+
+
+@pytest.mark.parametrize("shape", WIDE)
+def test_two_threads_give_the_very_numbers_of_one(shape, monkeypatch):
+    monkeypatch.setattr(lazy, "CORES", 2)
+    network = WIDE[shape]()
+    alone, shared = only_lazy(network), only_lazy(network)
+    for turn in range(30):
+        evidence = by_name(network, oracle.random_evidence(network, turn, 0.05))
+        monkeypatch.setattr(lazy, "WORTH_SHARING", math.inf)
+        expected = alone.query(evidence)
+        monkeypatch.setattr(lazy, "WORTH_SHARING", 0)
+        np.testing.assert_array_equal(shared.query(evidence).flat, expected.flat)
 
 
 def test_a_finding_leaves_alone_what_it_is_separated_from():

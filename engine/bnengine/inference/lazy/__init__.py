@@ -7,5 +7,5 @@ dropped. A query takes three steps:
 1. `kernels.sources` and `kernels.messages` rewrite what a change reaches, as recipes, with no arithmetic.
    The same recipe is always the same factor, so whatever the change is d-separated from keeps its numbers.
 2. `kernels.schedule` finds the factors that the answers need, their cost, and room for them.
-3. `kernels.evaluation` computes those.
+3. `kernels.evaluation` computes those, on two threads if they are costly.
 """

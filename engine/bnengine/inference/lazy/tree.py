@@ -6,6 +6,7 @@ import numpy as np
 
 from bnengine.arrays import Floats, Ints
 from bnengine.cancel import Cancel
+from bnengine.cores import CORES, with_help
 from bnengine.errors import CancelledError, ImpossibleEvidenceError
 from bnengine.inference.junction_tree import JunctionTree
 from bnengine.inference.kernels import sweep
@@ -21,6 +22,20 @@ STEP_TIME = 100.0  # to write a step's recipes, in the unit of `kernels.wiring`'
 MOST_SAVED = 2.0  # passes over the wired tree
 PRICING_SHARE = 0.08  # of the time, once the wired tree has taken over; it halves whenever that stays quicker
 LEAST_PRICING_SHARE = 0.01
+WORTH_SHARING = 6e5  # waking a second thread, and waiting for it, takes a sixth of this
+GAIN_OF_SHARING = 1.4
+
+
+class _Workspace:
+    """What one thread needs to compute a factor."""
+
+    def __init__(self) -> None:
+        self.frame = np.zeros((layout.FRAME_ROWS, layout.END + 1), np.int64)
+        self.make_room(4096)
+
+    def make_room(self, length: int) -> None:
+        self.scratch = _aligned(length)
+        self.lists = np.empty(length, np.uint32)
 
 
 class LazyTree:
@@ -46,9 +61,9 @@ class LazyTree:
         self._resting = 0  # queries that are left to the wired tree without pricing them
         self._marks = np.zeros(len(tree.slots), np.uint8)
         self._held = np.zeros(2 * records.LONGEST, np.int64)
-        self._frame = np.zeros((layout.FRAME_ROWS, layout.END + 1), np.int64)
         self._values = _aligned(2 * LANES)
-        self._make_scratch(4096)
+        self._workspaces = (_Workspace(), _Workspace())
+        self._is_shared = False  # whether the pending factors repay a second thread
         self._start_over(FACTORS_PER_VARIABLE * count + 2 * messages.MOST_PER_STEP)
 
     def edited(self, variable: int) -> None:
@@ -105,9 +120,11 @@ class LazyTree:
         schedule.collect.pick()(*self._recipes, self._messages, self._free, self._values)
 
     def _demand(self, goals: Ints) -> float:
-        return schedule.demand.pick()(
+        time = schedule.demand.pick()(
             self._factors, self._roll, self._counts, self._messages, self._variables, goals, self._pending
         )
+        self._is_shared = CORES > 1 and time > WORTH_SHARING
+        return time / GAIN_OF_SHARING if self._is_shared else time
 
     def _place(self, goals: Ints) -> bool:
         """Finds room for the pending factors. When the blocks run out, all numbers are computed afresh."""
@@ -118,18 +135,28 @@ class LazyTree:
         self._drop_numbers()
         self._demand(goals)
         needed = place(*arrays, self._values)
-        most = self._most_values - 1.5 * len(self._scratch)
+        most = self._most_values - self._scratch_values
         if needed > most:
             self._drop_numbers()
             return False
         length = int(min(most, HEADROOM * needed))
         if needed > len(self._values) or length > 1.5 * len(self._values):
-            reserve(self, self._values.itemsize * length + self._scratch.nbytes)
+            reserve(self, self._values.itemsize * (length + self._scratch_values))
             self._values = _aligned(length)
         return True
 
+    @property
+    def _scratch_values(self) -> float:
+        return sum(1.5 * len(workspace.scratch) for workspace in self._workspaces)
+
     def _evaluate(self, cancel: Cancel) -> bool:
         self._values[0] = 1.0
+        own, other = self._workspaces
+        if self._is_shared:
+            return with_help(lambda: self._work(own, cancel), lambda: self._work(other, cancel))
+        return self._work(own, cancel)
+
+    def _work(self, workspace: _Workspace, cancel: Cancel) -> bool:
         while True:
             status, room = evaluation.evaluate.pick()(
                 *self._model,
@@ -140,22 +167,18 @@ class LazyTree:
                 self._counts,
                 self._pending,
                 self._values,
-                self._frame,
-                self._scratch,
-                self._lists,
+                workspace.frame,
+                workspace.scratch,
+                workspace.lists,
                 cancel.flag,
             )
             if status == sweep.STOPPED:
                 raise CancelledError
             if not room:
                 return status == sweep.DONE
-            if len(self._values) + 3 * room > self._most_values:
+            if len(self._values) + 3 * room * (1 + self._is_shared) > self._most_values:
                 return False
-            self._make_scratch(2 * room)
-
-    def _make_scratch(self, length: int) -> None:
-        self._scratch = _aligned(length)
-        self._lists = np.empty(length, np.uint32)
+            workspace.make_room(2 * room)
 
     def _start_over(self, capacity: int) -> None:
         """Forgets every recipe, and makes room for so many."""

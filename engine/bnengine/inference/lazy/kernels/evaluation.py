@@ -18,10 +18,12 @@ from bnengine.inference.lazy.kernels.layout import (
     size_of,
     spell,
 )
-from bnengine.inference.lazy.kernels.machine import lowest_bit
+from bnengine.inference.lazy.kernels.machine import change_flag, lowest_bit, shared_flag
 from bnengine.inference.lazy.kernels.products import gather, multiply
 from bnengine.inference.lazy.kernels.records import (
     BIT,
+    CLAIMED,
+    COMPUTED,
     ENTRIES,
     GIVEN,
     ITEMS,
@@ -89,6 +91,17 @@ def _describe_source(frame: Ints, variables: Ints, starts: Ints, members: Ints, 
     return offset
 
 
+@helper
+def _claim(factors: Ints, made: int) -> bool:
+    """Whether the factor's operands are computed, and this thread is the one to compute it."""
+    if shared_flag(factors, made, READY):
+        return False
+    for side in range(LEFT, LEFT if factors[made, LEFT] == GIVEN else RIGHT + 1):
+        if shared_flag(factors, factors[made, side], READY) != COMPUTED:
+            return False
+    return bool(change_flag(factors, made, READY, 0, CLAIMED))
+
+
 @kernel(
     "i8[:, ::1], i8[::1], i8[::1], f8[::1], i8[::1], i8[:, ::1], i8[:, ::1], u1[:, ::1], f8[:, ::1], "
     "i8[::1], i8[::1], f8[::1], i8[:, ::1], f8[::1], u4[::1], i8[::1]",
@@ -112,12 +125,22 @@ def evaluate(
     lists: Offsets,
     stop: Ints,
 ) -> tuple[int, int]:
-    """Returns (status, 0), or (DONE, the length that `scratch` and `lists` need for it to go on)."""
-    for turn in range(counts[PENDING] - 1, -1, -1):
-        made = pending[turn]
+    """Returns (status, 0), or (DONE, the length that `scratch` and `lists` need for it to go on).
+
+    Threads may run it at once, each with its own `frame`, `scratch` and `lists`. Each passes over what waits
+    for another, and so comes to a branch of its own. The numbers do not depend on who computes them.
+    """
+    first = turn = counts[PENDING] - 1
+    while first >= 0:
         if stop[0]:
             return STOPPED, 0
-        if factors[made, READY]:
+        if shared_flag(factors, pending[first], READY) == COMPUTED:
+            first -= 1
+            continue
+        turn = first if turn < 0 else min(turn, first)
+        made = pending[turn]
+        turn -= 1
+        if not _claim(factors, made):
             continue
         left = factors[made, LEFT]
         right = factors[made, RIGHT]
@@ -131,6 +154,7 @@ def evaluate(
             width = size_of(frame, inner)
             rows = factors[made, ENTRIES] // width
             if width + rows > len(lists):
+                change_flag(factors, made, READY, CLAIMED, 0)
                 return DONE, width + rows
             spell(frame, LARGE, AXES, ~inner, lists, spell(frame, LARGE, AXES, inner, lists, 0))
             gather(sources, start, values, factors[made, START], lists, (width, rows), (0, width))
@@ -141,12 +165,14 @@ def evaluate(
             high = ranges[left, HIGH] * ranges[right, HIGH] * factors[made, PRODUCTS] / factors[made, ENTRIES]
             log_scale = ranges[left, LOG_SCALE] + ranges[right, LOG_SCALE]
             if not (low > 1 / SAFE and high < SAFE):
+                change_flag(factors, made, READY, CLAIMED, 0)
                 return OUT_OF_RANGE, 0
             large = left if factors[left, ENTRIES] >= factors[right, ENTRIES] else right
             small = left + right - large
             describe(frame, factors, axes, extents, made, large, small)
             room = multiply(frame, factors, values, scratch, lists, made, large, small)
             if room:
+                change_flag(factors, made, READY, CLAIMED, 0)
                 return DONE, room
         for i in range(axes.shape[1]):
             axes[made, i] = frame[ORDER, i]
@@ -155,7 +181,7 @@ def evaluate(
         ranges[made, LOG_SCALE] = log_scale
         if low < 1 / LOOSE or high > LOOSE:
             _centre(factors, values, ranges, made)
-        factors[made, READY] = 1
+        change_flag(factors, made, READY, CLAIMED, COMPUTED)
     return DONE, 0
 
 

@@ -1,4 +1,4 @@
-"""Instructions that numba has no words for: vectors of eight numbers, and bit scans.
+"""Instructions that numba has no words for: vectors of eight numbers, bit scans, and flags that threads share.
 
 LLVM splits a vector over as many registers as the processor needs. No index is checked.
 """
@@ -25,6 +25,7 @@ class _VectorType(types.Type):  # type: ignore[misc]
 
 _vector = _VectorType("Vector")
 _array = types.float64[::1]
+_table = types.int64[:, ::1]
 register_model(_VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
@@ -105,3 +106,30 @@ def lowest_bit(_typing: Any, bits: Any) -> Any:
         return builder.cttz(arguments[0], cgutils.true_bit)
 
     return types.int64(types.int64), emit
+
+
+def _cell(context: Any, builder: Any, array: Any, row: Any, column: Any) -> Any:
+    return cgutils.get_item_pointer(
+        context, builder, _table, context.make_array(_table)(context, builder, array), [row, column]
+    )
+
+
+@_instruction
+def shared_flag(_typing: Any, table: Any, row: Any, column: Any) -> Any:
+    """Reads a cell. What another thread wrote before it changed that cell is then seen too."""
+
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        return builder.load_atomic(_cell(context, builder, *arguments), "acquire", 8)
+
+    return types.int64(_table, types.int64, types.int64), emit
+
+
+@_instruction
+def change_flag(_typing: Any, table: Any, row: Any, column: Any, old: Any, new: Any) -> Any:
+    """Compare and swap: whether the cell held `old`, and so now holds `new`."""
+
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        swap = builder.cmpxchg(_cell(context, builder, *arguments[:3]), *arguments[3:], "acq_rel", "acquire")
+        return builder.extract_value(swap, 1)
+
+    return types.boolean(_table, types.int64, types.int64, types.int64, types.int64), emit

@@ -19,6 +19,7 @@ LEFT, RIGHT, SCOPE, HEADS, JOIN, ENTRIES, PRODUCTS, NEXT = range(8)
 # Where its numbers are, or 0; whether they are computed; and the costliest factor that waits for them.
 START, READY, USER, MARKED = range(8, 12)
 FACTOR_COLUMNS = 12
+COMPUTED, CLAIMED = 1, 2  # READY is one of these, or 0
 GIVEN = WEIGHTED = -1
 ONE = 0  # the factor that is the number one; as a link, it means none
 
