@@ -1,4 +1,4 @@
-"""Instructions that numba has no words for: vectors of eight numbers, bit scans, and flags that threads share.
+"""Instructions that numba has no words for: vectors of eight numbers, bit scans and shared flags.
 
 LLVM splits a vector over as many registers as the processor needs. No index is checked.
 """
