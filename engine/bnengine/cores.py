@@ -1,12 +1,15 @@
-"""Sharing compiled work, which releases the GIL, among the processor's cores."""
+"""Sharing work that releases the GIL, in kernels or in numpy, among the processor's cores."""
 
 import os
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextvars import copy_context
 from functools import cache
 from typing import TypeVar
 
 T = TypeVar("T")
+Item = TypeVar("Item")
 
 CORES = min(8, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 WORTH_SHARING = 3e5  # nanoseconds of work, roughly
@@ -23,6 +26,20 @@ def share(work: Callable[[int, slice], object], items: int, cost: float, most: i
     work(0, slices[0])
     for other in others:
         other.result()
+
+
+def side_by_side(work: Callable[[Item], T], items: Iterable[Item], most: int = CORES) -> Iterator[T]:
+    """As `map`, with up to `most` items in work at a time. Each sees the caller's `np.errstate`."""
+    started: deque[Future[T]] = deque()
+    try:
+        for item in items:
+            ready = [started.popleft().result()] if len(started) >= min(most, CORES) else []
+            started.append(_pool(os.getpid()).submit(copy_context().run, work, item))
+            yield from ready
+        while started:
+            yield started.popleft().result()
+    finally:
+        wait(started)
 
 
 def with_help(work: Callable[[], T], assist: Callable[[], object]) -> T:

@@ -193,7 +193,9 @@ class Sensitivity:
         if yes and no:
             total = float(np.logaddexp(yes[1], no[1]))
             posterior = math.exp(yes[1] - total)
-            return posterior, yes[0] * posterior, no[0] * math.exp(no[1] - total)
+            for gradient, log_evidence in (yes, no):
+                gradient *= math.exp(log_evidence - total)
+            return posterior, yes[0], no[0]
         if not (certain := yes or no):
             raise ImpossibleEvidenceError
         other = tree.gradient(cancel)[0] - certain[0] if zeros else np.zeros_like(certain[0])

@@ -24,6 +24,7 @@ from bnengine.wording import percent
 
 PURPOSE = "The sensitivity of a posterior"
 STEP = 1e-5  # for the slope of a quantile function
+MOST_CELLS = 1e7  # of the binned tables; each takes some ten numbers of memory
 
 
 class SensitivityTarget:
@@ -149,7 +150,9 @@ class SensitivityTarget:
         from bnengine.solving.quantities.bins.binned import binned
 
         memory = self.solver.memory
-        plain = binned(network, resolve(network, self.evidence), memory=memory, cancel=cancel)
+        plain = binned(
+            network, resolve(network, self.evidence), most_cells=MOST_CELLS, memory=memory, cancel=cancel
+        )
         self.solver = Solver(plain.network, memory=memory, quick=True)
         self.evidence = by_name(plain.network, plain.evidence)
         self.node = plain.network.nodes[self.node.id]

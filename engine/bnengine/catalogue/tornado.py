@@ -33,9 +33,10 @@ def run(context: QueryContext, options: Options) -> Answer:
     from bnengine.analysis.sensitivity import DEFAULT_SPREAD, Sensitivity
     from bnengine.analysis.sensitivity_in_time import SensitivityInTime
 
-    network = context.dynamic or context.network
+    dynamic = context.network.unrolled_from
+    network = dynamic or context.network
     target, state = options.target
-    study = partial(SensitivityInTime, context.dynamic) if context.dynamic else Sensitivity
+    study = partial(SensitivityInTime, dynamic) if dynamic else Sensitivity
     analysis = study(
         context.solver, target, state, context.evidence, zeros=options.zeros, cancel=context.cancel
     )

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from bnengine.cancel import NEVER, Cancel
-from bnengine.model import Evidence, Network, Project
+from bnengine.model import Evidence, Project
 from bnengine.model.evidence import NamedEvidence, by_name, is_belief, resolve
 from bnengine.model.steps import in_time
 from bnengine.model.time import at_step
@@ -38,7 +38,6 @@ class QueryContext:
         self.evidence: NamedEvidence = by_name(project.network, project.evidence)
         self.memory = solver.memory if solver else memory or DEFAULT_MEMORY
         self.cancel = cancel
-        self.dynamic: Network | None = None  # the one in time, if this network is its unrolling
         self.step = project.network.horizon.steps - 1 if step is None else step
         if solver:
             self.solver = solver
@@ -68,9 +67,9 @@ class QueryContext:
         """For a dynamic network, the same question put to an ordinary one."""
         from bnengine.editing.time import unroll
 
-        context = QueryContext(unroll(self.project), memory=self.memory, cancel=self.cancel)
-        context.dynamic = self.network
-        return context
+        project = unroll(self.project)
+        project = replace(project, network=project.network.having(unrolled_from=self.network))
+        return QueryContext(project, memory=self.memory, cancel=self.cancel)
 
 
 def needs_time(context: QueryContext) -> str:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -102,9 +103,13 @@ def explain_change(
     solver = solver_above(network, [target, *evidence], memory)
     method = firmest_method(solver.network)
 
-    def ask(ids: Collection[int]) -> Result:
-        given = by_name(network, {key: evidence[key] for key in ids})
+    @cache
+    def answer(ids: frozenset[int]) -> Result:
+        given = by_name(network, {key: finding for key, finding in evidence.items() if key in ids})
         return solver.query(given, [network.nodes[target].name], method=method, cancel=cancel)
+
+    def ask(ids: Collection[int]) -> Result:
+        return answer(frozenset(ids))
 
     before = ask([])
     subject = Subject(network.nodes[target], before)

@@ -17,8 +17,8 @@ COLOURING_STEPS = 1_500_000
 
 
 class PathSearch:
-    """Paths start in xs, end in ys and touch neither set in between. Without `prune`, `arrows` holds
-    every arrow and not only those on a path, which is quicker for a few open paths."""
+    """Paths start in xs, end in ys and touch neither set in between. Without `prune`, the search is
+    not kept to `arrows`, those on some path, which is quicker for a few open paths."""
 
     def __init__(
         self, trails: Trails, xs: Collection[int], ys: Collection[int], cancel: Cancel, prune: bool = True
@@ -27,7 +27,7 @@ class PathSearch:
         self._xs = set(xs)
         self._ys = set(ys)
         self._cancel = cancel
-        self.arrows = self._arrows_between() if prune else set(trails.network.arrows)
+        self._prune = prune
         self._spent = 0
 
     @cached_property
@@ -46,9 +46,11 @@ class PathSearch:
         steps: dict[Arrival, list[Arrival]] = {}
         for arrival in queue:
             if arrival not in steps:
-                onward = self._trails.onward(arrival)
-                steps[arrival] = [step for step in onward if self._arrow(arrival[0], step) in self.arrows]
-                queue += steps[arrival]
+                onward = list(self._trails.onward(arrival))
+                if self._prune:
+                    onward = [step for step in onward if self._arrow(arrival[0], step) in self.arrows]
+                steps[arrival] = onward
+                queue += onward
         return steps
 
     def shortest(self, most: int, open_only: bool) -> tuple[list[Route], bool]:
@@ -179,7 +181,8 @@ class PathSearch:
                     queue.append(earlier)
         return distance
 
-    def _arrows_between(self) -> set[Arrow]:
+    @cached_property
+    def arrows(self) -> set[Arrow]:
         """The arrows on any simple path: those that share a cycle with an added edge from xs to ys."""
         merged = {**dict.fromkeys(self._xs, -1), **dict.fromkeys(self._ys, -2)}
         ends = [(merged.get(a, a), merged.get(b, b)) for a, b in self._trails.network.arrows]

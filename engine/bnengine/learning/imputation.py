@@ -16,8 +16,9 @@ class Filled:
 
     def __init__(self, states: States, weights: Floats, sizes: Ints, random: np.random.Generator) -> None:
         copies = np.where((states == MISSING).any(1), weights.clip(1, MOST_COPIES), 1).astype(np.int64)
-        self.states = np.ascontiguousarray(states.repeat(copies, 0))
-        self.weights: Floats = (weights / copies).repeat(copies)
+        rows = np.arange(len(states)).repeat(copies * (weights > 0))  # a resample leaves out a third
+        self.states = states.take(rows, 0)
+        self.weights: Floats = (weights / copies)[rows]
         self._sizes = sizes
         self._random = random
         self._gaps = np.flatnonzero(self.states == MISSING)

@@ -140,15 +140,15 @@ class Node(Displayed):
         """The delay of each of `inputs`."""
         return (*[0] * len(self.parents), *[each.lag for each in self.delayed])
 
-    @property
-    def features(self) -> set[Feature]:
+    @cached_property
+    def features(self) -> frozenset[Feature]:
         """What a solver needs for this node, beyond the discrete core."""
         needed = {
             Feature.TIME: self.delayed or self.timing is Timing.EACH_STEP,
             Feature.DECISIONS: self.type is not NodeType.CHANCE,
             Feature.QUANTITIES: not self.states and self.type is not NodeType.UTILITY,
         }
-        return {each for each in Feature if needed.get(each) or each is self.distribution.needs}
+        return frozenset(each for each in Feature if needed.get(each) or each is self.distribution.needs)
 
     @cached_property
     def state_names(self) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from bnengine.arrays import Floats, sums
+from bnengine.arrays import Floats
 from bnengine.numeric.posterior import NumericPosterior, point_masses
 from bnengine.numeric.ranges import Range
 
@@ -53,9 +53,16 @@ class Piecewise(NumericPosterior):
     @classmethod
     def of_samples(cls, values: Floats, weights: Floats) -> Self:
         """A value that repeats is a point mass. The rest go into intervals, finer in the tails."""
-        distinct, which, repeats = np.unique(values, return_inverse=True, return_counts=True)
-        masses = sums(which, weights, len(distinct))
-        is_point = (repeats > 1) | (len(distinct) - np.count_nonzero(repeats > 1) < 2)
+        order = values.argsort()
+        distinct = values[order]
+        masses = weights[order]
+        is_point = np.zeros(len(values), bool)
+        if (repeated := distinct[1:] == distinct[:-1]).any():
+            starts = np.flatnonzero(np.append(True, ~repeated))
+            distinct = distinct[starts]
+            masses = np.add.reduceat(masses, starts)
+            is_point = np.append(repeated, False)[starts]
+        is_point |= len(distinct) - np.count_nonzero(is_point) < 2
         lows = highs = distinct[is_point]
         pieces = masses[is_point]
         if len(spread := distinct[~is_point]):

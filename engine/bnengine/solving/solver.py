@@ -66,6 +66,11 @@ class Solver:
     def quick(self) -> bool:
         return self.settings.quick
 
+    @property
+    def drawn(self) -> Network:
+        """The network as its author drew it, with the horizon over which it is solved."""
+        return self.temporal().network if self.network.timings else self.network.unrolled_from or self.network
+
     def update(self, network: Network) -> None:
         """Follow an edit. The plan is kept if only numbers or names changed."""
         if leading_feature(network) is leading_feature(self.network):

@@ -7,6 +7,7 @@ from scipy import stats
 import bnengine as bn
 from bnengine.analysis.doubt import credible_intervals, variance_shares
 from bnengine.editing.doubt import set_worth
+from bnengine.model import Scenario
 from tests.engine.decisions.diagrams import umbrella
 
 YES_NO = ["yes", "no"]
@@ -140,3 +141,15 @@ def test_a_certain_node_in_time_is_named_once_past_the_models_own_horizon():
     model.chance("Noise", YES_NO, "Broken", [[0.9, 0.1], [0.2, 0.8]])
     found = credible_intervals(bn.Solver(model.build(), slices=6), draws=20)
     assert found.certain.count("Noise") == 1 and not any("[" in name for name in found.certain)
+
+
+def test_copies_in_time_share_their_draws_in_every_analysis():
+    model = bn.Builder(slices=5)
+    model.chance("Broken", YES_NO, ["Broken[t-1]"], [[1, 0], [0.25, 0.75]], initial=[0, 1], worth=12)
+    project = bn.Project(model.build(), scenarios=(Scenario("Nothing known", {}),))
+    expected = pytest.approx(1 - (1 - np.array(stats.beta(3, 9).interval(0.9))) ** 4, abs=0.03)
+    doubt = bn.analyse("doubt", project, target="Broken")
+    assert doubt.value.states["Broken[4]"]["yes"] == expected
+    assert len(doubt.json["rows"]) == 1
+    [(_, result)] = bn.analyse("scenarios", project, credible=True).value
+    assert result.credible.states["Broken[4]"]["yes"] == expected

@@ -114,3 +114,12 @@ def test_a_first_step_with_its_own_table_is_varied_apart_though_no_arrow_is_dela
     swings = {each.value: each for each in decision_tornado(outing()).swings}
     assert swings[0.9].at_low == pytest.approx(outing(first=swings[0.9].low).decide().expected_utility)
     assert swings[0.3].at_low == pytest.approx(outing(later=swings[0.3].low).decide().expected_utility)
+
+
+def test_the_command_and_the_report_change_a_number_at_all_its_steps_together():
+    network = maintenance(4)
+    expected = decision_tornado(bn.Solver(network)).swings
+    found = bn.analyse("decide", bn.Project(network), sensitivity=True, top=100).json["sensitivity"]
+    assert {each["label"]: each["at_low"] for each in found} == pytest.approx(
+        {each.label: each.at_low for each in expected}
+    )

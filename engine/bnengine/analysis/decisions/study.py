@@ -54,7 +54,7 @@ class Study:
         self.optimiser = backend.optimiser(self._evidence, forgetting, cancel)
         self.solution = solved(self.optimiser, cancel)
         self.model = backend.network
-        self._drawn = solver.temporal().network if solver.network.timings else self.model
+        self._drawn = solver.drawn
         self.watched = self.solution.open[:MOST_WATCHED]
         self.work = 0.0
         self._schedule = SCHEDULE * len(self.solution.diagram.scopes)

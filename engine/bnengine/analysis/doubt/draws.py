@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bnengine.arrays import Floats, Ints
+from bnengine.cores import side_by_side
 from bnengine.inference.factors import Factors
+from bnengine.inference.junction_tree import JunctionTree
 from bnengine.model import Gate, Node, Table
 
 BATCH_CELLS = 2**18
@@ -54,15 +56,18 @@ class Draws:
 
     def batches(self, count: int, seed: int) -> Iterator[Floats]:
         """Arrays of draws × cells. The same seed gives the same draws."""
-        random = np.random.default_rng(seed)
         concentration = self.means * self.cases.repeat(self.widths)
         floor = np.where(concentration > 0, 1e-300, 0.0)  # so that no draw makes the evidence impossible
         size = max(1, BATCH_CELLS // len(concentration))
-        for start in range(0, count, size):
+
+        def batch(start: int) -> Floats:
+            random = np.random.default_rng([seed, start])
             drawn = random.standard_gamma(concentration, (min(size, count - start), len(concentration)))
             drawn += floor
             drawn /= np.add.reduceat(drawn, self.row_starts, 1).repeat(self.widths, 1)
-            yield drawn
+            return drawn
+
+        return side_by_side(batch, range(0, count, size))
 
     def variables(self, factors: Factors, node_id: int, batch: Floats) -> dict[int, Floats]:
         """The tables of a node's variables, each with an axis in front for the draws."""
@@ -81,6 +86,29 @@ class Draws:
         if isinstance(node.distribution, Gate):
             tables = [link for _, link in factors.gate_links(node, node.distribution, tables)]
         return dict(enumerate(tables, factors.variable[node_id] + 1 - len(tables)))
+
+    def enter(self, tree: JunctionTree, batches: Iterable[Floats]) -> Iterator[None]:
+        """Puts each draw in turn into the tree."""
+        factors = tree.factors
+        gates = [key for key in self.of_node if isinstance(factors.network.nodes[key].distribution, Gate)]
+        places = [np.empty(0, np.int64)]
+        taken = [np.empty(0, np.int64)]
+        for node_id in self.of_node.keys() - gates:
+            [(_, _, table, cells)] = self.of_node[node_id]
+            starts = tree.source_offsets[factors.variable[node_id]] + table.doubted_rows * table.shape[-1]
+            places.append(np.add.outer(starts, np.arange(table.shape[-1])).ravel())
+            taken.append(np.arange(cells.start, cells.stop))
+        for node_id in gates:
+            last = factors.variable[node_id]
+            first = last + 1 - len(self.variables(factors, node_id, self.means[None]))
+            places.append(np.arange(tree.source_offsets[first], tree.source_offsets[last + 1]))
+        place, take = np.concatenate(places), np.concatenate(taken)
+        for batch in batches:
+            links = [each for key in gates for each in self.variables(factors, key, batch).values()]
+            for draw in np.hstack([batch.take(take, 1), *(each.reshape(len(batch), -1) for each in links)]):
+                tree.sources[place] = draw
+                tree.forget()
+                yield
 
 
 def _joined(arrays: Iterable[Floats]) -> Floats:

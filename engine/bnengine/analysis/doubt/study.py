@@ -1,7 +1,7 @@
 """A query, answered once for each draw of the parameters. The evidence does not reweight the draws."""
 
-from collections.abc import Callable, Hashable, Iterable
-from functools import cached_property
+from collections.abc import Iterable
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +9,15 @@ import numpy as np
 from bnengine.analysis.doubt.draws import Draws, is_doubted
 from bnengine.arrays import Floats, pieces
 from bnengine.cancel import Cancel
+from bnengine.cores import side_by_side
+from bnengine.decisions.program import Program
 from bnengine.decisions.solution import Solution
 from bnengine.errors import MethodError, UnsupportedError
 from bnengine.inference.solver import DiscreteSolver
 from bnengine.model import Evidence, Feature, Network, Node, NodeType
 from bnengine.model.evidence import NamedEvidence, by_name, intervened, is_belief, relevant_nodes, resolve
 from bnengine.model.lowering import lower
-from bnengine.model.unrolling import origin
+from bnengine.model.unrolling import definition_origin, origin
 from bnengine.solving.decisions import solved
 from bnengine.solving.following import under_policy
 from bnengine.solving.solver import Solver
@@ -49,7 +51,6 @@ class Study:
             raise UnsupportedError(
                 "Credible intervals do not work with a set belief. Use a likelihood instead."
             )
-        tie: Callable[[Node], Hashable] = _by_id
         if Feature.TIME in self.model.features:
             from bnengine.temporal.observations import read_targets, read_tracks
 
@@ -59,7 +60,6 @@ class Study:
             named = unrolled.evidence(read_tracks(temporal.network, named))
             wanted = read_targets(temporal.network, targets).items()
             targets = [unrolled.name(key, step) for key, steps in wanted for step in steps.tolist()]
-            tie = _by_original
         model = self.model
         self.findings = resolve(model, named)
         self.targets = [
@@ -68,7 +68,7 @@ class Study:
         deciding = [node.id for node in model.special if node.type is not NodeType.CHANCE]
         relevant = relevant_nodes(model, self.findings, [*deciding, *(node.id for node in self.targets)])
         self.relevant = [model.nodes[key] for key in sorted(relevant - intervened(self.findings))]
-        self.draws = Draws(self.relevant, tie)
+        self.draws = Draws(self.relevant, lambda node: definition_origin(solver.drawn, node.id))
 
     @cached_property
     def solution(self) -> Solution | None:
@@ -99,23 +99,11 @@ class Study:
             )
         live.enter(by_name(plain.network, findings))
         answers = np.empty((1 + self.count, goals[1]))
-        rows = iter(answers)
-        next(rows)[:] = tree.propagate(goals, self._cancel)[0]
-        places = None
+        answers[0] = tree.propagate(goals, self._cancel)[0]
         before = tree.sources.copy()
         try:
-            for batch in self.batches():
-                tables: dict[int, Floats] = {}
-                for node_id in self.draws.of_node:
-                    tables |= self.draws.variables(factors, node_id, batch)
-                if places is None:
-                    places = np.concatenate(
-                        [np.arange(*tree.source_offsets[each : each + 2]) for each in tables]
-                    )
-                for cells in np.concatenate([each.reshape(len(batch), -1) for each in tables.values()], 1):
-                    tree.sources[places] = cells
-                    tree.forget()
-                    next(rows)[:] = tree.propagate(goals, self._cancel)[0]
+            for row, _ in enumerate(self.draws.enter(tree, self.batches()), 1):
+                answers[row] = tree.propagate(goals, self._cancel)[0]
         finally:
             tree.sources[:] = before
             tree.forget()
@@ -177,9 +165,8 @@ class Study:
                         [best, *([] if first is None else optimiser.option_values(first, cancel))]
                     )
             bests, *worths = np.transpose(searched)
-            columns.append(
-                [bests, *(each.run_each(tables, len(batch), cancel) for each in (fixed, *parts)), *worths]
-            )
+            run = partial(Program.run_each, tables=tables, count=len(batch), cancel=cancel)
+            columns.append([bests, *side_by_side(run, (fixed, *parts)), *worths])
         best, kept, *rest = np.concatenate(columns, 1)
         names = [self.model.nodes[node_id].name for node_id in utilities]
         options = dict(
@@ -191,8 +178,7 @@ class Study:
         """The nodes that bear on the answer and have numbers, none of them doubted."""
         chance = (node for node in self.relevant if node.type is NodeType.CHANCE)
         certain = [node for node in chance if node.distribution.parameters and not is_doubted(node)]
-        # There a node in time is one node, and the horizon is the solver's.
-        drawn = self._solver.temporal().network if self._solver.network.timings else self.model
+        drawn = self._solver.drawn  # where a node in time is one node
         return list(dict.fromkeys(drawn.nodes[origin(drawn, node.id)[0]].name for node in certain))
 
 
@@ -223,12 +209,3 @@ def mean_of(node: Node, posteriors: Floats) -> Floats | None:
     possible = posteriors.any(0)
     means: Floats = posteriors[:, possible] @ middles[possible]
     return means if np.isfinite(middles[possible]).all() else None
-
-
-def _by_id(node: Node) -> Hashable:
-    return node.id
-
-
-def _by_original(node: Node) -> Hashable:
-    """Unrolling gives the copies of a node, "Rain[0]" and on, the very same definition."""
-    return node.name.rpartition("[")[0] or node.name, id(node.distribution)

@@ -8,12 +8,14 @@ import numpy as np
 
 from bnengine.arrays import Bools, Floats, sums
 from bnengine.cancel import Cancel
+from bnengine.cores import side_by_side
 from bnengine.errors import MethodError
 from bnengine.formulas.evaluation import branch_taken, evaluate
 from bnengine.formulas.families import FAMILIES
 from bnengine.formulas.families.family import Array
 from bnengine.formulas.functions import nearly_equal
 from bnengine.formulas.tree import Draw, Name, Tree, is_choice, parts, walk
+from bnengine.model import Node
 from bnengine.numeric.piecewise import Piecewise
 from bnengine.numeric.posterior import NumericPosterior
 from bnengine.solving.quantities import pivots, tails
@@ -26,6 +28,7 @@ DEFAULT_SAMPLES = 200_000
 MOST_VALUES = 30_000_000  # kept in memory, over all targets
 FIRST_BATCH = 4096
 BATCH = 32_768
+BATCHES_AT_ONCE = 4  # each with its own generator, so that the numbers do not depend on the cores
 FEWEST_EFFECTIVE = 100
 LEARNING_ROUNDS = 12
 
@@ -140,20 +143,19 @@ def solve(
     size = len(question.order) + sampler.simulation.width
     wanted = [Name(node.name) for node in question.targets]
     samples = samples or min(DEFAULT_SAMPLES, max(FIRST_BATCH, MOST_VALUES // max(1, len(wanted), size // 4)))
-    batches: list[Batch] = []
-    done = 0
-    while done < samples:
+    most = min(BATCH, max(64, MOST_VALUES // (BATCHES_AT_ONCE * size)))
+    counts = np.diff([0, *range(min(FIRST_BATCH, most), samples, most), samples]).tolist()
+
+    def draw(task: tuple[np.random.Generator, int]) -> Batch:
         cancel.check()
-        count = min(samples - done, BATCH if done else FIRST_BATCH, max(64, MOST_VALUES // (2 * size)))
-        batch = sampler.weigh(*proposal.draw(random, count))
-        batches.append(batch._replace(values={name: batch.values[name] for name in wanted}))
-        done += count
-        if (
-            progress
-            and len(batches) in (1, 3)
-            and done < samples
-            and (early := _estimate(question, batches, method)) is not None
-        ):
+        batch = sampler.weigh(*proposal.draw(*task))
+        return batch._replace(values={name: batch.values[name] for name in wanted})
+
+    batches: list[Batch] = []
+    for batch in side_by_side(draw, zip(random.spawn(len(counts)), counts, strict=True), BATCHES_AT_ONCE):
+        batches.append(batch)
+        is_shown = len(batches) in (1, 3) and len(batches) < len(counts)
+        if progress and is_shown and (early := _estimate(question, batches, method)) is not None:
             progress(early)
     if (result := _estimate(question, batches, method)) is not None:
         return result
@@ -172,20 +174,32 @@ def _estimate(question: Question, batches: list[Batch], method: str) -> Quantity
     heavy = tails.may_be_heavy(question)
     posteriors: dict[int, Floats | NumericPosterior] = {}
     errors = {}
+
+    def drawn(node: Node) -> Floats:
+        values = np.concatenate([batch.values[Name(node.name)] for batch in batches])
+        return values if len(values) == len(weights) else values[kept]
+
+    def summary(node: Node) -> Piecewise:
+        if (name := Name(node.name)) in question.known:
+            return Piecewise.point(question.known[name])
+        return _summary(drawn(node), weights, name in heavy)
+
+    numeric = [node for node in question.targets if not node.states]
+    summaries = iter(list(side_by_side(summary, numeric)))
+    squared = weights**2
     for node in question.targets:
-        name = Name(node.name)
-        values = np.concatenate([batch.values[name] for batch in batches])[kept]
-        if node.states:
-            shares = sums(values.astype(np.int64), weights, len(node.states))
-            squares = np.bincount(values.astype(np.int64), weights**2, len(node.states))
-            variance = squares * (1 - shares) ** 2 + (squares.sum() - squares) * shares**2
-            posteriors[node.id] = shares / shares.sum()
-            # A state that no sample took may still be about as likely as one sample.
-            errors[node.id] = np.maximum(np.sqrt(variance), squares.sum() * (name not in question.known))
-        elif name in question.known:
-            posteriors[node.id] = Piecewise.point(question.known[name])
-        else:
-            posteriors[node.id] = _summary(values, weights, name in heavy)
+        if not node.states:
+            posteriors[node.id] = next(summaries)
+            continue
+        states = drawn(node).astype(np.int64)
+        shares = sums(states, weights, len(node.states))
+        squares = np.bincount(states, squared, len(node.states))
+        variance = squares * (1 - shares) ** 2 + (squares.sum() - squares) * shares**2
+        posteriors[node.id] = shares / shares.sum()
+        # A state that no sample took may still be about as likely as one sample.
+        errors[node.id] = np.maximum(
+            np.sqrt(variance), squares.sum() * (Name(node.name) not in question.known)
+        )
     top = log_weights.max()
     result = QuantityResult(
         question.model, posteriors, top + math.log(np.exp(log_weights - top).mean()), method

@@ -30,7 +30,7 @@ def draw_value(drawn: Draw, given: list[Array], scores: Array) -> Array:
         # The scores are evenly spaced, which saves the search that `np.interp` makes.
         quantiles = _quantiles(drawn)
         place = (np.clip(scores, _SCORES[0], _SCORES[-1]) - _SCORES[0]) / (_SCORES[1] - _SCORES[0])
-        below = np.nan_to_num(place).astype(np.intp)
+        below = _index(place)
         return quantiles[below] + (place - below) * np.diff(quantiles, append=quantiles[-1])[below]
     return FAMILIES[drawn.family].value(scores, *given)
 
@@ -103,10 +103,12 @@ class Simulation:
             self.question.ranges[name].holds(value) | np.isnan(value) if name in self.question.ranges else 1.0
         )
 
-    def _pick(self, name: Name, values: Values, scores: Floats, flatten: float) -> tuple[Floats, Floats]:
+    def _pick(self, name: Name, values: Values, scores: Floats, flatten: float) -> tuple[Floats, Array]:
         table = self.question.tables[name].distribution.probabilities * self.question.weights.get(name, 1.0)
         shape = table.shape[:-1]
-        row = np.ravel_multi_index([_index(values[each]) for each in self.reads[name]], shape) if shape else 0
+        row: Array = 0
+        for parent, size in zip(self.reads[name], shape, strict=True):
+            row = row * size + _index(values[parent])
         rows = table.reshape(-1, table.shape[-1])
         if len(rows) > scores.shape[1]:  # only those in use are worth working out
             rows = rows[row]
@@ -114,12 +116,16 @@ class Simulation:
         chances = rows / rows.sum(1, keepdims=True)
         if flatten:
             chances = (1 - flatten) * chances + flatten * (rows > 0) / (rows > 0).sum(1, keepdims=True)
-        level = special().ndtr(scores[self.columns[name].start])
-        state = np.zeros(len(level), np.intp)
-        for reached in chances.cumsum(1).T[:-1]:
-            state += reached[row] < level
-        return state.astype(float), np.nan_to_num(rows / chances)[row, state]
+        reached = chances.cumsum(1)
+        score = scores[self.columns[name].start]
+        state = np.zeros(len(score))
+        for threshold in special().ndtri(reached[:, :-1] / reached[:, -1:]).T:
+            state += threshold[row] < score
+        if not flatten and name not in self.question.weights:
+            return state, 1.0
+        return state, np.nan_to_num(rows / chances)[row, _index(state)]
 
 
-def _index(states: Floats) -> Array:
-    return np.nan_to_num(states).astype(np.int64)
+def _index(states: Array) -> Array:
+    """What is undefined takes the first place."""
+    return np.fmax(states, 0).astype(np.int64)

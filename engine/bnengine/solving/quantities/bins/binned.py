@@ -1,6 +1,7 @@
 """A model with quantities as a plain network, for other tools' files and for work that needs tables."""
 
 import contextlib
+import math
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from bnengine.model import Evidence, Finding, Kind, Network, Node, Table, make_s
 from bnengine.solving.backend import Settings
 from bnengine.solving.quantities.bins.cells import Cells
 from bnengine.solving.quantities.bins.grid import Belief, Grid
-from bnengine.solving.quantities.bins.refinement import Refinement
+from bnengine.solving.quantities.bins.refinement import ROUGH_BINS, Refinement
 from bnengine.solving.quantities.bins.steps import NotBinnableError
 from bnengine.solving.quantities.faults import check_defined
 from bnengine.solving.quantities.question import Question
@@ -36,10 +37,12 @@ def binned(
     evidence: Evidence | None = None,
     bins: int = 64,
     *,
+    most_cells: float = math.inf,
     memory: float = DEFAULT_MEMORY,
     cancel: Cancel = NEVER,
 ) -> Binned:
     """A model of chance nodes, with about so many bins for each quantity, placed to suit the evidence.
+    There are fewer where all the tables together would have over `most_cells`.
 
     Each bin's mean is in `values`. A quantity without point masses has `intervals` too. One that is observed
     has two states, the number and any other; its children already hold that number.
@@ -52,7 +55,7 @@ def binned(
         # A model that is too wide to solve may still have small tables. Its bins then follow a first guess.
         with contextlib.suppress(NotBinnableError):
             list(refinement.find_posterior())
-        return _lowered(question, refinement, bins)
+        return _lowered(question, refinement, bins, most_cells)
     except NotBinnableError:
         raise UnsupportedError(
             "These quantities cannot be put in bins: too many meet in one formula, or one is too jagged."
@@ -60,10 +63,14 @@ def binned(
 
 
 @np.errstate(all="ignore")
-def _lowered(question: Question, refinement: Refinement, bins: int) -> Binned:
+def _lowered(question: Question, refinement: Refinement, bins: int, most_cells: float) -> Binned:
     model = question.model
     passes = refinement.passes
     grids, cells = passes.lay_out(refinement.beliefs, bins)
+    size = sum(math.prod(each.shape) * len(grids.get(name, ())) for name, each in cells.items())
+    if size > most_cells:  # they grow at most with the cube of the bins, as where two quantities are added
+        fewer = max(ROUGH_BINS, int(bins * (most_cells / size) ** (1 / 3)))
+        grids, cells = passes.lay_out(refinement.beliefs, fewer)
     nodes = {node.id: node for node in question.tables.values()}
     evidence = {key: each for key, each in question.findings.items() if model.nodes[key].states}
     taken = set(model.ids)
