@@ -1,5 +1,6 @@
 """Giving cards their places: automatic layout, and room for imported positions. Any thread may call it."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 from bneditor.canvas import stage
@@ -59,14 +60,16 @@ def clear_of_others(before: Project, after: Project) -> Project:
         and (sizes[key][0] > width or sizes[key][1] > height)
     ]
     nesting = Nesting(after.layout)
+    levels: defaultdict[int | None, Boxes] = defaultdict(Boxes)
+    for key in sizes.keys() & places.keys() if grown else ():
+        levels[nesting.level_of(key)].put(key, box_around(places[key], sizes[key]))
     moves: dict[int, Point] = {}
     for key in grown:
-        others = Boxes()
-        for other in sizes.keys() & places.keys() - {key}:
-            if nesting.level_of(other) == nesting.level_of(key):
-                others.put(other, box_around(moves.get(other, places[other]), sizes[other]))
+        others = levels[nesting.level_of(key)]
+        others.discard(key)
         if others.within(box_around(places[key], sizes[key])):
             moves[key] = free_spot(others, places[key], sizes[key])
+        others.put(key, box_around(moves.get(key, places[key]), sizes[key]))
     return replace(after, layout=moved(after.layout, moves, {})) if moves else after
 
 

@@ -225,8 +225,9 @@ def in_process(cancel: Cancel, function: Callable[..., T], *arguments: object) -
 def favour_gui_thread(app: QGuiApplication) -> None:
     """Make workers give up the GIL quickly, and keep the cycle collector off them: it would destroy
     Qt objects on the wrong thread."""
+    # Painting lets go of the GIL hundreds of times, and waits this long each time that a worker has it.
     # Windows waits in whole milliseconds: with less, a thread that wants the GIL would spin.
-    sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0004)
+    sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.00005)
     gc.disable()
 
     def collect() -> None:

@@ -23,6 +23,7 @@ from bnengine.editing import decisions
 from bnengine.editing.family import Family
 from bnengine.model import Node, Project
 from bnengine.model.definitions.decision import Decision
+from bnengine.model.definitions.table import MAX_TABLE_PARENTS
 from bnengine.model.definitions.utility import FORBIDDEN, Utility
 from bnengine.model.definitions.weighted_sum import WeightedSum
 from bnengine.numeric.wording import exact_amount
@@ -132,7 +133,8 @@ class OptionSheet(NodeSheet):
         scope = self._workspace.project.network.scope(node)
         parents = [parent for parent in scope.parents if parent.states]
         headings = [Heading(state.label, widest="0") for state in node.states]
-        self.too_large = math.prod(len(parent.states) for parent in parents) > MOST_SITUATIONS
+        situations = math.prod(len(parent.states) for parent in parents)
+        self.too_large = situations > MOST_SITUATIONS or len(scope.parents) > MAX_TABLE_PARENTS
         if self.too_large:
             self.family = Family(replace(node), (), {})
             self.lay_out(node.id, 0, [], [])

@@ -1,5 +1,6 @@
 """The distribution that a formula gives, under the evidence or for one state of a parent."""
 
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from bneditor.panels.quantities.distribution_view import DistributionView
@@ -12,6 +13,7 @@ from bnengine.model.evidence import by_name
 from bnengine.numeric.posterior import NumericPosterior
 
 MOST_CHOICES = 200
+A_MOMENT = 0.03  # seconds, within which one chart follows another without a gap
 
 
 class Preview(QWidget):
@@ -69,9 +71,7 @@ class Preview(QWidget):
             parent, state = self._choices[self.given.currentIndex() - 1]
             evidence[parent] = Finding.observed(state)
         if evidence == project.evidence or not self._can_ask or project.network.timings:
-            self._runner.cancel()
-            self._asked = None
-            self.view.present(node.id, numeric_posterior(self._workspace.beliefs.outcome, node))
+            self._show(node, numeric_posterior(self._workspace.beliefs.outcome, node))
         elif self._asked != (project.network, evidence):
             self._asked = project.network, evidence
             memory = self._workspace.memory
@@ -88,3 +88,33 @@ class Preview(QWidget):
                 lambda posterior: self.view.present(node.id, posterior),
                 failed=lambda _: self.view.present(node.id, None),
             )
+
+    def _show(self, node: Node, posterior: NumericPosterior | None) -> None:
+        if posterior is None or node.type is not NodeType.UTILITY:
+            self._runner.cancel()
+            self._asked = None
+            self.view.present(node.id, posterior)
+        elif self._asked is not posterior:
+            from bnengine.decisions.result import UtilityPosterior
+
+            def work(job: Job) -> None:
+                if isinstance(posterior, UtilityPosterior):
+                    posterior.worked_out(job.cancel)
+
+            self._asked = posterior
+            self._runner.submit(
+                work,
+                lambda _: self.view.present(node.id, posterior),
+                failed=lambda _: self.view.present(node.id, None),
+                label=f"The outcomes of {node.label}",
+            )
+            self._runner.wait(A_MOMENT)
+            if self._runner.job:
+                self.view.present(node.id, None)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._runner.cancel()
+        self._asked = None
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()

@@ -1,9 +1,9 @@
 """Posteriors under the best policy."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 
 from bnengine.arrays import Floats
+from bnengine.cancel import NEVER, Cancel
 from bnengine.decisions.solution import Outcomes, Solution
 from bnengine.inference.result import Result, ResultWithNumbers, make_index
 from bnengine.model import Node
@@ -19,21 +19,23 @@ class UtilityPosterior(NumericPosterior):
         self.unit = node.unit
         self._solution = solution
         self._id = node.id
+        self._outcomes: Outcomes | None = None
 
-    @cached_property
-    def _outcomes(self) -> Outcomes:
-        return self._solution.distribution(self._id)
+    def worked_out(self, cancel: Cancel = NEVER) -> Outcomes:
+        """All but the mean rests on this, which can take far longer than the query did."""
+        self._outcomes = self._outcomes or self._solution.distribution(self._id, cancel)
+        return self._outcomes
 
     @property
     def sd(self) -> float | None:  # type: ignore[override]
-        return self._outcomes.sd
+        return self.worked_out().sd
 
     @property
     def points(self) -> dict[float, float]:
-        return self._outcomes.points
+        return self.worked_out().points
 
     def _quantile(self, probability: float) -> float:
-        return self._outcomes.quantile(probability)
+        return self.worked_out().quantile(probability)
 
     def _spread_above(self, numbers: Floats) -> Floats:
         return 0.0 * numbers

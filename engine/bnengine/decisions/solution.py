@@ -33,7 +33,7 @@ class Solution(Displayed):
     """
 
     warnings: tuple[str, ...] = ()
-    with_spread: "Callable[[], Solution] | None" = None  # solves it again, where only means were kept
+    with_spread: "Callable[[Cancel], Solution] | None" = None  # solves it again, where only means were kept
     coarser: "Callable[[], Sequence[Solution]] | None" = None  # solves it again with fewer bins
 
     def __init__(self, optimiser: Optimiser, value: float, forgetting: bool) -> None:
@@ -52,6 +52,7 @@ class Solution(Displayed):
         self.alternatives: dict[str, dict[str, float | None]] = {}  # the same, for decisions already made
         self.tables = dict(optimiser.tables)
         self._memory = optimiser.allowance.memory
+        self._spread: Solution | None = None
 
     @property
     def exact(self) -> bool:
@@ -215,7 +216,8 @@ class Solution(Displayed):
     def distribution(self, utility: int | str | None = None, cancel: Cancel = NEVER) -> "Outcomes":
         """Of one utility, or of the total, under this policy."""
         if self.with_spread:
-            return self.with_spread().distribution(utility, cancel)
+            self._spread = self._spread or self.with_spread(cancel)
+            return self._spread.distribution(utility, cancel)
         diagram = self.diagram
         terms: list[Term] = diagram.total if utility is None else diagram.terms[self.network.id_of(utility)]
         scopes = self._scopes()

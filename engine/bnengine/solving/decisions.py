@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 from bnengine.arrays import Floats
@@ -94,7 +94,7 @@ class DecisionBackend:
         if not diagram.exact:
             solution.coarser = partial(_coarser, *arguments, list(solution.options))
         if diagram.means_only:
-            solution.with_spread = cache(partial(_with_spread, *arguments))
+            solution.with_spread = partial(_with_spread, *arguments)
         solution.warnings = (
             *self.warnings(evidence or {}),
             *([LOCAL_OPTIMUM] if solution.local_optimum else []),
@@ -194,9 +194,11 @@ def solved(optimiser: Optimiser, cancel: Cancel = NEVER, check_order: bool = Tru
     return Solution(optimiser, value, isinstance(optimiser, Forgetting))
 
 
-def _with_spread(network: Network, settings: Settings, evidence: NamedEvidence, forgetting: bool) -> Solution:
-    optimiser = DecisionBackend(network, settings).optimiser(evidence, forgetting, spread=True)
-    return solved(optimiser, check_order=False)
+def _with_spread(
+    network: Network, settings: Settings, evidence: NamedEvidence, forgetting: bool, cancel: Cancel
+) -> Solution:
+    optimiser = DecisionBackend(network, settings).optimiser(evidence, forgetting, cancel, spread=True)
+    return solved(optimiser, cancel, check_order=False)
 
 
 def _coarser(

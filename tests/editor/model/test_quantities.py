@@ -1,9 +1,12 @@
+from threading import current_thread, main_thread
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
 
 import bnengine as bn
+from bnengine.decisions.solution import Solution
 from tests.editor.driver import text_of, wait_until
 
 
@@ -167,3 +170,26 @@ def test_constants_are_renamed_in_their_formulas(editor):
     field.commit()
     assert editor.network["Over budget"].distribution.texts == ("`Total cost` > limit",)
     assert editor.reads("Over budget")[0].endswith("0%")
+
+
+def test_a_utilitys_outcomes_are_worked_out_off_the_windows_thread(editor, monkeypatch):
+    threads = []
+    distribution = Solution.distribution
+    monkeypatch.setattr(
+        Solution, "distribution", lambda *given: threads.append(current_thread()) or distribution(*given)
+    )
+    builder = bn.Builder().quantity("Heat", "Normal(20, 5)").utility("Gain", "2 * Heat")
+    editor.load(builder.build())
+    view = formula_editor(editor, "Gain").preview.view
+    editor.settle()
+    assert view.isVisible() and float(view.values["SD"].text()) == pytest.approx(10, rel=0.01)
+    assert threads and main_thread() not in threads
+
+
+def test_a_decision_may_know_more_quantities_than_a_table_has_axes(editor):
+    builder = bn.Builder()
+    for name in (names := [f"Q{at}" for at in range(70)]):
+        builder.quantity(name, "1")
+    editor.load(builder.decision("Act", ["yes", "no"], names).build())
+    editor.select("Act")
+    assert editor.window.docks.panel("node").definition.editor.hint() == "It has too many situations to list."

@@ -55,7 +55,7 @@ def binned(
         # A model that is too wide to solve may still have small tables. Its bins then follow a first guess.
         with contextlib.suppress(NotBinnableError):
             list(refinement.find_posterior())
-        return _lowered(question, refinement, bins, most_cells)
+        return _lowered(question, refinement, bins, most_cells, cancel)
     except NotBinnableError:
         raise UnsupportedError(
             "These quantities cannot be put in bins: too many meet in one formula, or one is too jagged."
@@ -63,7 +63,9 @@ def binned(
 
 
 @np.errstate(all="ignore")
-def _lowered(question: Question, refinement: Refinement, bins: int, most_cells: float) -> Binned:
+def _lowered(
+    question: Question, refinement: Refinement, bins: int, most_cells: float, cancel: Cancel
+) -> Binned:
     model = question.model
     passes = refinement.passes
     grids, cells = passes.lay_out(refinement.beliefs, bins)
@@ -75,6 +77,7 @@ def _lowered(question: Question, refinement: Refinement, bins: int, most_cells: 
     evidence = {key: each for key, each in question.findings.items() if model.nodes[key].states}
     taken = set(model.ids)
     for name, step in passes.steps.items():
+        cancel.check()
         key = passes.ids[name]
         parents = tuple(passes.ids[each] for each in step.inputs)
         if name in question.observed:
