@@ -58,13 +58,13 @@ class Outcome:
         return cast("TimeResult", self.result).course(node.id) if known else None
 
     def name_of(self, node: Node) -> str | None:
-        """The node's name in the result. None unless the result knows it with the states that it has now."""
+        """The node's name in the result. None unless the result knows it with its present type and states."""
         known = self.project.network.nodes.get(node.id)
         if self.result is None or known is None or known.name not in self.result:
             return None
         if known.name in self.result.unidentified:
             return None
-        if known.state_ids != node.state_ids:
+        if known.state_ids != node.state_ids or known.type is not node.type:
             return None
         return known.name
 

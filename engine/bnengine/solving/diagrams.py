@@ -10,6 +10,7 @@ from bnengine.cancel import Cancel
 from bnengine.decisions.diagram import Diagram, with_open_decisions
 from bnengine.decisions.terms import NeedsBinsError
 from bnengine.errors import ModelError
+from bnengine.formulas.tree import is_random
 from bnengine.model import Evidence, Feature, Formula, Network, Node, NodeType
 from bnengine.model.lowering import lower
 from bnengine.solving.backend import Settings
@@ -62,6 +63,7 @@ class Lowering:
         wanted = set(self._quantities) if spread else self._quantities & evidence.keys()
         wanted |= {parent for node in discrete for parent in model.nodes[node.id].parents} & numbers
         wanted |= {key for key in self._quantities if getattr(nodes[key].distribution, "rejects", False)}
+        wanted.update(filter(self._is_random, self._utilities) if spread else ())  # each miss bins all again
         while True:
             added = [
                 nodes.get(key) or self._as_quantity(model.nodes[key])
@@ -79,6 +81,11 @@ class Lowering:
                 return Diagram(model, plain.network, spread, binned=True), plain.evidence
             except NeedsBinsError as need:
                 wanted.add(need.node)
+
+    def _is_random(self, key: int) -> bool:
+        node = self._model.nodes[key]
+        formula = node.distribution
+        return isinstance(formula, Formula) and is_random(formula.meaning(self._model.scope(node)).tree)
 
     def _as_quantity(self, utility: Node) -> Node:
         definition = utility.distribution

@@ -183,6 +183,13 @@ def test_a_utilitys_outcomes_are_worked_out_off_the_windows_thread(editor, monke
     view = formula_editor(editor, "Gain").preview.view
     editor.settle()
     assert view.isVisible() and float(view.values["SD"].text()) == pytest.approx(10, rel=0.01)
+    editor.run("node.type.quantity")  # until the new answer comes, the card must not chart the old one
+    editor.window.canvas.repaint()
+    editor.settle().document.undo()
+    editor.select("Heat")
+    editor.settle().document.redo()
+    editor.window.canvas.repaint()
+    editor.settle()
     assert threads and main_thread() not in threads
 
 
