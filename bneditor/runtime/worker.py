@@ -9,12 +9,13 @@ import pickle
 import sys
 import threading
 import time
+import traceback
 from collections import deque
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import astuple
 from types import SimpleNamespace
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
@@ -23,6 +24,9 @@ from bneditor.runtime.system import keep_returning_memory
 from bnengine.cancel import Cancel
 from bnengine.errors import BnError, CancelledError
 from bnengine.notation import current_notation, set_notation
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
 
 T = TypeVar("T")
 BULK = 20_000  # new objects
@@ -202,24 +206,43 @@ def free_slowly(things: list[object]) -> None:
         QTimer.singleShot(1, lambda: free_slowly(things))
 
 
-def _unpickle_and_call(pickled: bytes) -> Any:
-    function, arguments = pickle.loads(pickled)
-    return function(*arguments)
+def _answer(line: "Connection", notation: tuple[Any, ...]) -> None:
+    """In the child process."""
+    set_notation(*notation)
+    function, arguments = pickle.loads(line.recv_bytes())
+    try:
+        line.send((function(*arguments), None))
+    except Exception as error:
+        error.add_note(traceback.format_exc())
+        line.send((None, error))
 
 
 def in_process(cancel: Cancel, function: Callable[..., T], *arguments: object) -> T:
     """For work that would hold the GIL for long. Call it from a job; everything must pickle."""
     import multiprocessing
 
-    parts: list[bytes] = []
-    # Pickling holds the GIL, except while it calls a `write` that is written in Python.
-    pickle.dump((function, arguments), SimpleNamespace(write=lambda part: parts.append(bytes(part))))
-    with multiprocessing.get_context("spawn").Pool(1, set_notation, astuple(current_notation())) as pool:
-        pending = pool.apply_async(_unpickle_and_call, (b"".join(parts),))
-        while not pending.ready():
+    context = multiprocessing.get_context("spawn")
+    line, other_end = context.Pipe()
+    child = context.Process(target=_answer, args=(other_end, astuple(current_notation())), daemon=True)
+    with other_end:
+        child.start()
+    try:
+        parts: list[bytes] = []
+        # Pickling holds the GIL, except while it calls a `write` that is written in Python.
+        pickle.dump((function, arguments), SimpleNamespace(write=lambda part: parts.append(bytes(part))))
+        line.send_bytes(b"".join(parts))
+        while not line.poll(0.02):
             cancel.check()
-            pending.wait(0.02)
-        return cast(T, pending.get())
+        value, error = line.recv()
+    except (EOFError, OSError):
+        raise BnError("The process that did this work was ended, perhaps for want of memory.") from None
+    finally:
+        line.close()
+        child.kill()
+        child.join()
+    if error:
+        raise error
+    return cast(T, value)
 
 
 def favour_gui_thread(app: QGuiApplication) -> None:

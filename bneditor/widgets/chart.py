@@ -125,6 +125,7 @@ class ChartView(QTableView):
         self.caption = ""  # under the title
         self.measures = ChartLayout(Chart())
         self._most_height = 0
+        self._fitted: list[int] | None = None  # the widths that the columns have
         self._following_user = True  # whether a change of the current row is the user's
         self.setAccessibleName(name)
         self.setTabKeyNavigation(False)
@@ -181,6 +182,7 @@ class ChartView(QTableView):
         )
         if reshaped:
             self._model.beginResetModel()
+            self._fitted = None
         measured = min(MEASURED, max(8, MEASURED_CELLS // (len(chart.columns) or 1)))
         self.measures = ChartLayout(chart, measured=measured)
         self._model.chart = chart
@@ -309,15 +311,19 @@ class ChartView(QTableView):
 
     def _fit(self) -> None:
         self.measures.fit(self.viewport().width())
-        for at, width in enumerate(self.measures.widths):
-            self.setColumnWidth(at, int(width))
+        header = self.horizontalHeader()
+        widths = list(map(int, self.measures.widths))
+        if widths != self._fitted:  # a table of cases has thousands of columns
+            for at, width in enumerate(widths):
+                self.setColumnWidth(at, width)
+            self._fitted = widths
         self._fit_rows()
         if self._most_height:
-            header = self.horizontalHeader().sizeHint().height() * self._model.chart.headed
+            heading = header.sizeHint().height() * self._model.chart.headed
             bar = self.horizontalScrollBar().sizeHint().height() * (
                 sum(self.measures.widths) > self.viewport().width()
             )
-            self.setFixedHeight(min(self._most_height, header + self.verticalHeader().length() + bar + 2))
+            self.setFixedHeight(min(self._most_height, heading + self.verticalHeader().length() + bar + 2))
         self.updateGeometries()
         self.viewport().update()
 

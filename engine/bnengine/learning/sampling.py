@@ -79,7 +79,7 @@ def as_table(network: Network, cases: Cases, name: str) -> CaseTable:
         _header(network),
         True,
         ".",
-        [*texts, *map(repr, part.numbers)],
+        texts + [repr(number) for number in part.numbers],  # unlike `map`, this lets other threads run
         part.codes.T.copy(),
         cases.lines,
     )

@@ -1,3 +1,4 @@
+import os
 import threading
 
 import pytest
@@ -5,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from bneditor.runtime.worker import in_process
 from bneditor.state.notation import notation_choice
-from bnengine import Solver
+from bnengine import BnError, Solver
 from bnengine.cancel import NEVER
 from bnengine.editing import nodes
 from bnengine.model import Kind, Table
@@ -172,3 +173,10 @@ def test_one_choice_of_unit_serves_cards_status_and_child_processes_and_is_remem
         assert percent(0.25) == "1 in 4.0"
     finally:
         set_notation()
+
+
+def test_a_child_process_that_fails_or_dies_ends_its_job():
+    with pytest.raises(ValueError, match="invalid literal"):
+        in_process(NEVER, int, "many")
+    with pytest.raises(BnError, match="was ended"):
+        in_process(NEVER, os._exit, 1)

@@ -53,16 +53,17 @@ def credible_intervals(
         if (means := mean_of(node, posteriors)) is not None:
             [found.means[name]] = _intervals(means[:, None])
     if study.solution:
-        values = study.values()
-        [found.expected_utility] = _intervals(values.kept[:, None])
-        found.means |= {name: _intervals(each[:, None])[0] for name, each in values.utilities.items()}
-        if allowed := {name: each for name, each in values.options.items() if np.isfinite(each).all()}:
+        kept, utilities = study.kept()
+        best, options = study.searched()
+        [found.expected_utility] = _intervals(kept[:, None])
+        found.means |= {name: _intervals(each[:, None])[0] for name, each in utilities.items()}
+        if allowed := {name: each for name, each in options.items() if np.isfinite(each).all()}:
             table = np.column_stack(list(allowed.values()))
             found.options = {study.solution.open[0]: dict(zip(allowed, _intervals(table), strict=True))}
             leading = table >= table.max(1, keepdims=True) - study.solution.diagram.tie
             shares = (leading / leading.sum(1, keepdims=True)).mean(0)
             found.chance_best = dict(zip(allowed, shares.tolist(), strict=True))
-        gain = float((values.best - values.kept).mean())
+        gain = float((best - kept).mean())
         found.value_of_certainty = gain if gain > study.solution.diagram.tie else 0.0
     return found
 

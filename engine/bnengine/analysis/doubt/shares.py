@@ -96,12 +96,12 @@ def _outputs(study: Study, state: str | None) -> Floats:
     if node is None or node.type is not NodeType.CHANCE:
         if study.solution is None:
             raise ModelError("Choose the node whose doubt is to be explained.")
-        values = study.values()
         if node is None or node.type is NodeType.UTILITY:
-            return (values.kept if node is None else values.utilities[node.name])[:, None]
+            total, utilities = study.kept()
+            return (total if node is None else utilities[node.name])[:, None]
         if [node.name] != study.solution.open[:1]:
             raise ModelError(f"Only the first open decision can be the target, which {node.label} is not.")
-        options = np.column_stack([each for each in values.options.values() if np.isfinite(each).all()])
+        options = np.column_stack([each for each in study.searched()[1].values() if np.isfinite(each).all()])
         gaps: Floats = options - options.mean(1, keepdims=True)
         return gaps
     solved, _, answers = study.posteriors()[node.name]

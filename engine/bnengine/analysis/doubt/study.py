@@ -1,6 +1,6 @@
 """A query, answered once for each draw of the parameters. The evidence does not reweight the draws."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from bnengine.analysis.doubt.draws import Draws, is_doubted
 from bnengine.arrays import Floats, pieces
 from bnengine.cancel import Cancel
 from bnengine.cores import side_by_side
+from bnengine.decisions.optimiser import Optimiser
 from bnengine.decisions.program import Program
 from bnengine.decisions.solution import Solution
 from bnengine.errors import MethodError, UnsupportedError
@@ -134,20 +135,9 @@ class Study:
         plain, findings, _ = binned(network, findings, bins, memory=memory, cancel=self._cancel)
         return DiscreteSolver(lower(plain), memory=memory), findings
 
-    def values(self) -> "Values":
-        """For a model with decisions."""
-        backend, evidence = self._solver.deciding(self._evidence)
-        cancel = self._cancel
-        optimiser = backend.optimiser(evidence, cancel=cancel)
-        solution = solved(optimiser, cancel)
+    def _tables(self, solution: Solution) -> Iterator[tuple[dict[int, Floats], int]]:
+        """For each batch: the diagram's doubted tables, with an axis in front for the draws; and its size."""
         diagram = solution.diagram
-        first = next(iter(solution.choices), None)
-        utilities = [node.id for node in self.targets if node.type is NodeType.UTILITY]
-        fixed = solution.following(
-            (), diagram.utility_keys, risk_tolerance=optimiser.risk_tolerance, cancel=cancel
-        )
-        parts = [solution.utility_program(node_id, cancel) for node_id in utilities]
-        columns = []
         for batch in self.batches():
             tables: dict[int, Floats] = {}
             for node_id in self.draws.of_node:
@@ -155,24 +145,46 @@ class Study:
             for variable, finding in solution.findings.by_variable.items():
                 if variable in tables:
                     tables[variable] = tables[variable] * finding.vector(diagram.node(variable))
-            searched = []
+            yield tables, len(batch)
+
+    @cached_property
+    def _deciding(self) -> tuple[Optimiser, Solution]:
+        backend, evidence = self._solver.deciding(self._evidence)
+        optimiser = backend.optimiser(evidence, cancel=self._cancel)
+        return optimiser, solved(optimiser, self._cancel)
+
+    def kept(self) -> tuple[Floats, dict[str, Floats]]:
+        """For each draw: the value of the present policy, and of each target that is a utility under it."""
+        optimiser, solution = self._deciding
+        cancel = self._cancel
+        utilities = [node for node in self.targets if node.type is NodeType.UTILITY]
+        keys = solution.diagram.utility_keys
+        programs = [solution.following((), keys, risk_tolerance=optimiser.risk_tolerance, cancel=cancel)]
+        programs += [solution.utility_program(node.id, cancel) for node in utilities]
+        columns = [
+            list(side_by_side(partial(Program.run_each, tables=tables, count=count, cancel=cancel), programs))
+            for tables, count in self._tables(solution)
+        ]
+        total, *parts = np.concatenate(columns, 1)
+        return total, {node.name: part for node, part in zip(utilities, parts, strict=True)}
+
+    def searched(self) -> tuple[Floats, dict[str, Floats]]:
+        """For each draw: the value of the policy that is best for it, and of each option of the first open
+        decision."""
+        optimiser, solution = self._deciding
+        cancel = self._cancel
+        first = next(iter(solution.choices), None)
+        rows = []
+        for tables, count in self._tables(solution):
             with optimiser.supposing({variable: cells[0] for variable, cells in tables.items()}):
-                for at in range(len(batch)):
+                for at in range(count):
                     for variable, cells in tables.items():
                         optimiser.set(variable, cells[at])
                     best = optimiser.solve(cancel)
-                    searched.append(
-                        [best, *([] if first is None else optimiser.option_values(first, cancel))]
-                    )
-            bests, *worths = np.transpose(searched)
-            run = partial(Program.run_each, tables=tables, count=len(batch), cancel=cancel)
-            columns.append([bests, *side_by_side(run, (fixed, *parts)), *worths])
-        best, kept, *rest = np.concatenate(columns, 1)
-        names = [self.model.nodes[node_id].name for node_id in utilities]
-        options = dict(
-            zip(() if first is None else diagram.node(first).state_names, rest[len(names) :], strict=True)
-        )
-        return Values(best, kept, dict(zip(names, rest, strict=False)), options)
+                    rows.append([best, *([] if first is None else optimiser.option_values(first, cancel))])
+        bests, *worths = np.transpose(rows)
+        names = () if first is None else solution.diagram.node(first).state_names
+        return bests, dict(zip(names, worths, strict=True))
 
     def certain(self) -> list[str]:
         """The nodes that bear on the answer and have numbers, none of them doubted."""
@@ -188,16 +200,6 @@ class Drawn(NamedTuple):
     node: Node
     standing: Floats
     posteriors: Floats
-
-
-class Values(NamedTuple):
-    """For each draw: the value of the policy that is best for it, and of the present policy; each utility
-    under the present policy; and each option of the first open decision."""
-
-    best: Floats
-    kept: Floats
-    utilities: dict[str, Floats]
-    options: dict[str, Floats]
 
 
 def mean_of(node: Node, posteriors: Floats) -> Floats | None:
