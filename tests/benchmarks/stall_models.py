@@ -28,7 +28,18 @@ def diagram(scale):
     return causal.set_role(project, [outcome], "outcome")
 
 
-KINDS = sized_models.MODELS | {"diagram": diagram}
+def bid(scale):
+    """A decision that sees a quantity, so that its policy and its random utility need bins."""
+    model = bn.Builder("Bid").chance("N0", sized_models.YES_NO, table=[0.2, 0.8], worth=30)
+    tasks = [f"Task{at}" for at in range(1, 3 * scale + 1)]
+    for name in tasks:
+        model.quantity(name, 'PERT(8, 10, 16) + if(N0 == "yes", Lognormal(1, 0.5), 0)')
+    model.quantity("Output", " + ".join(tasks)).decision("Bid", sized_models.YES_NO, "Task1")
+    model.utility("Gain", f'if(Bid == "yes", Normal({35 * scale} - Output, 2), 0)')
+    return sized_models.finished(model, {"N0": "yes"})
+
+
+KINDS = sized_models.MODELS | {"diagram": diagram, "bid": bid}
 MODELS = {
     **{
         f"{kind}{suffix}": partial(make, scale)
@@ -47,5 +58,5 @@ def write(name, folder):
     project = placed(MODELS[name]())
     bn.save(project, folder / "model.bnproj")
     bn.save(replace(project, evidence={}, scenarios=()), folder / "earlier.bnproj")
-    if name.split("-")[0] not in ("diagram", "decisions", "upkeep"):
+    if name.split("-")[0] not in ("diagram", "decisions", "upkeep", "bid"):
         sample_file(project.network, 200, folder / "cases.csv", missing=0.05)
