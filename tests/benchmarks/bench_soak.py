@@ -57,6 +57,8 @@ class User:
 
     def step(self):
         (gesture,) = self.random.choices(list(self.weights), list(self.weights.values()))
+        if popup := QApplication.activePopupWidget():  # a real click would close it
+            popup.close()
         self.editor.canvas.setFocus()
         gesture()
         pause(self.random.choice((0, 0, 0.01, 0.04)))

@@ -14,6 +14,7 @@ from bnengine.decisions.optimiser import Optimiser
 from bnengine.decisions.program import Program
 from bnengine.decisions.solution import Solution
 from bnengine.errors import MethodError, UnsupportedError
+from bnengine.inference.kernels.sweep import sweep
 from bnengine.inference.solver import DiscreteSolver
 from bnengine.model import Evidence, Feature, Network, Node, NodeType
 from bnengine.model.evidence import NamedEvidence, by_name, intervened, is_belief, relevant_nodes, resolve
@@ -91,6 +92,7 @@ class Study:
                 "Credible intervals need exact inference, which is over the memory budget here."
             )
         nodes = [plain.network.nodes[node.id] for node in self.targets if node.type is not NodeType.UTILITY]
+        sweep.load_if_compiled()  # so many draws repay it on any network
         tree = live.tree
         factors = tree.factors
         goals = tree.goals([factors.variable[node.id] for node in nodes])
