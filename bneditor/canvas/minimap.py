@@ -1,13 +1,17 @@
 """The whole drawing in a corner, while some of it is out of view. A click or a drag goes there."""
 
+from collections.abc import Collection
+from itertools import chain
+
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QTransform
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QTransform
 from PySide6.QtWidgets import QWidget
 
 from bneditor.canvas.canvas import Canvas
-from bneditor.canvas.render_state import rect_of
 from bneditor.runtime import storage
 from bneditor.widgets.theme import colour, themes
+from bnengine.graph.boxes import Box
 
 WIDTH, HEIGHT = 176, 116
 PAD = 8
@@ -76,15 +80,27 @@ class Minimap(QWidget):
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.setPen(colour(theme.border))
                 painter.drawRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5))
+                painter.drawImage(self.rect(), self._cards(boxes.values(), theme.arrow))
                 painter.setTransform(self._to_map)
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(colour(theme.arrow))
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(boxes) < 2000)
-                painter.drawRects([rect_of(box) for box in boxes.values()])
                 painter.setPen(QPen(colour(theme.evidence), 0))
                 painter.setBrush(colour(theme.evidence))
                 painter.drawRects([scene.cards[key].rect for key in scene.project.evidence if key in boxes])
         return self._picture
+
+    def _cards(self, boxes: Collection[Box], ink: str) -> QImage:
+        """The pixels that any card covers. A call to the painter for each of thousands would be felt."""
+        to_map = self._to_map
+        size = self._picture.size()
+        corners = np.fromiter(chain.from_iterable(boxes), float).reshape(-1, 2, 2)
+        pixels = (corners * to_map.m11() + (to_map.dx(), to_map.dy())) * self.devicePixelRatioF()
+        (left, top), (right, bottom) = pixels.round().astype(int).transpose(1, 2, 0)
+        changes = np.zeros((size.height() + 1, size.width() + 1), int)
+        for row, down in ((top, 1), (np.maximum(bottom, top + 1), -1)):
+            for column, across in ((left, 1), (np.maximum(right, left + 1), -1)):
+                np.add.at(changes, (row.clip(0, size.height()), column.clip(0, size.width())), down * across)
+        covered = changes.cumsum(0).cumsum(1)[:-1, :-1] > 0
+        dots = (covered * np.uint32(colour(ink).rgba())).tobytes()
+        return QImage(dots, size.width(), size.height(), QImage.Format.Format_ARGB32).copy()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         picture = self._drawn()

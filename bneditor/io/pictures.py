@@ -15,7 +15,7 @@ from bneditor.widgets import dialogs
 from bnengine.errors import BnError
 from bnengine.formats.atomic import write_atomically
 
-DRAWN_AT_ONCE = 20  # nodes; a larger picture would hold up the window, so another process draws it
+DRAWN_AT_ONCE = 12  # nodes; a larger picture would hold up the window, so another process draws it
 
 
 def _draw(canvas: Canvas, suffix: str, done: Callable[[bytes], object], tables: bool = False) -> None:

@@ -152,6 +152,7 @@ def bare_clicks(names):
         print("\ncompiled-knowledge is not installed; it needs Python 3.12 or later.")
         return
     heading("The same without the read-out (ms)", "Network", "bneditor", "compiled-knowledge", "Ratio")
+    load_all()
     for name in names:
         peer = isolated(compiled_knowledge_clicks, name, timeout=65)
         ours = isolated(our_clicks, name)[2]
