@@ -127,3 +127,13 @@ def test_the_report_understands_both():
     assert "95th percentile" in page and "Exponential(0.1)" in page and "binned" in page
     page = report(QueryContext(plant.replacing())).html()
     assert "Recommendation" in page and "“wait”" in page and "−€100" in page
+
+
+def test_a_sum_that_gets_fewer_bins_keeps_its_derivatives(monkeypatch):
+    monkeypatch.setattr("bnengine.analysis.sensitivity_target.MOST_CELLS", 2e5)
+    model = bn.Builder().chance("Late", ["yes", "no"], table=[0.3, 0.7])
+    for name in "ABCD":
+        model.quantity(name, 'PERT(8, 10, 18) + if(Late == "yes", Gamma(4, 1), 0)')
+    analysis = Sensitivity(bn.Solver(model.quantity("Total", "A + B + C + D").build()), "Total", "mean")
+    assert len(analysis.followed.node.states) < 40
+    assert abs(analysis.tornado()[0].derivative) == pytest.approx(16, rel=0.03)
