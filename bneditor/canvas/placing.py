@@ -59,9 +59,11 @@ def clear_of_others(before: Project, after: Project) -> Project:
         and places[key] == old_places.get(key)
         and (sizes[key][0] > width or sizes[key][1] > height)
     ]
+    if not grown:
+        return after
     nesting = Nesting(after.layout)
     levels: defaultdict[int | None, Boxes] = defaultdict(Boxes)
-    for key in sizes.keys() & places.keys() if grown else ():
+    for key in sizes.keys() & places.keys():
         levels[nesting.level_of(key)].put(key, box_around(places[key], sizes[key]))
     moves: dict[int, Point] = {}
     for key in grown:

@@ -311,7 +311,6 @@ class ChartView(QTableView):
 
     def _fit(self) -> None:
         self.measures.fit(self.viewport().width())
-        header = self.horizontalHeader()
         widths = list(map(int, self.measures.widths))
         if widths != self._fitted:  # a table of cases has thousands of columns
             for at, width in enumerate(widths):
@@ -319,11 +318,11 @@ class ChartView(QTableView):
             self._fitted = widths
         self._fit_rows()
         if self._most_height:
-            heading = header.sizeHint().height() * self._model.chart.headed
+            header = self.horizontalHeader().sizeHint().height() * self._model.chart.headed
             bar = self.horizontalScrollBar().sizeHint().height() * (
                 sum(self.measures.widths) > self.viewport().width()
             )
-            self.setFixedHeight(min(self._most_height, heading + self.verticalHeader().length() + bar + 2))
+            self.setFixedHeight(min(self._most_height, header + self.verticalHeader().length() + bar + 2))
         self.updateGeometries()
         self.viewport().update()
 

@@ -95,15 +95,9 @@ class Preview(QWidget):
             self._asked = None
             self.view.present(node.id, posterior)
         elif self._asked is not posterior:
-            from bnengine.decisions.result import UtilityPosterior
-
-            def work(job: Job) -> None:
-                if isinstance(posterior, UtilityPosterior):
-                    posterior.worked_out(job.cancel)
-
             self._asked = posterior
             self._runner.submit(
-                work,
+                lambda job: posterior.worked_out(job.cancel),
                 lambda _: self.view.present(node.id, posterior),
                 failed=lambda _: self.view.present(node.id, None),
                 label=f"The outcomes of {node.label}",

@@ -34,7 +34,7 @@ def run(context: QueryContext, options: Options) -> Answer:
     from bnengine.analysis.sensitivity_in_time import SensitivityInTime
 
     dynamic = context.network.unrolled_from
-    network = dynamic or context.network
+    network = context.solver.drawn
     target, state = options.target
     study = partial(SensitivityInTime, dynamic) if dynamic else Sensitivity
     analysis = study(

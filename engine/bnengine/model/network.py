@@ -31,9 +31,8 @@ class Network(Displayed):
     learned: Provenance | None = None  # how it was learned from cases
     decider: Decider = Decider()
     horizon: Horizon = Horizon()  # of a dynamic network
-    unrolled_from: "Network | None" = (
-        None  # set for an analysis, to which a node's copies share their numbers
-    )
+    # Set for an analysis, to which a node's copies share their numbers.
+    unrolled_from: "Network | None" = None
 
     def __init__(
         self,

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bnengine.arrays import Floats
+from bnengine.cancel import NEVER, Cancel
 from bnengine.errors import ModelError
 from bnengine.numeric.wording import amount, mean_and_sd
 
@@ -44,6 +45,10 @@ class NumericPosterior(ABC):
 
     def _is_known_at(self, number: float) -> bool:
         return True
+
+    def worked_out(self, cancel: Cancel = NEVER) -> "NumericPosterior":
+        """With any work done that it puts off until more than its mean is asked for."""
+        return self
 
     def quantile(self, probability: float) -> float:
         """The least x with P(X ≤ x) ≥ `probability`. It is infinite within an unbounded interval."""

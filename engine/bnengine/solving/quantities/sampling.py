@@ -172,34 +172,28 @@ def _estimate(question: Question, batches: list[Batch], method: str) -> Quantity
     if effective_size(weights) < min(FEWEST_EFFECTIVE, 0.99 * len(kept)):
         return None
     heavy = tails.may_be_heavy(question)
-    posteriors: dict[int, Floats | NumericPosterior] = {}
-    errors = {}
-
-    def drawn(node: Node) -> Floats:
-        values = np.concatenate([batch.values[Name(node.name)] for batch in batches])
-        return values if len(values) == len(weights) else values[kept]
-
-    def summary(node: Node) -> Piecewise:
-        if (name := Name(node.name)) in question.known:
-            return Piecewise.point(question.known[name])
-        return _summary(drawn(node), weights, name in heavy)
-
-    numeric = [node for node in question.targets if not node.states]
-    summaries = iter(list(side_by_side(summary, numeric)))
     squared = weights**2
-    for node in question.targets:
+
+    def estimate(node: Node) -> tuple[Floats | NumericPosterior, Floats | None]:
+        """The posterior and, where it has states, their errors."""
+        name = Name(node.name)
+        if name in question.known and not node.states:
+            return Piecewise.point(question.known[name]), None
+        values = np.concatenate([batch.values[name] for batch in batches])
+        values = values if len(values) == len(weights) else values[kept]
         if not node.states:
-            posteriors[node.id] = next(summaries)
-            continue
-        states = drawn(node).astype(np.int64)
+            return _summary(values, weights, name in heavy), None
+        states = values.astype(np.int64)
         shares = sums(states, weights, len(node.states))
-        squares = np.bincount(states, squared, len(node.states))
+        squares = sums(states, squared, len(node.states))
         variance = squares * (1 - shares) ** 2 + (squares.sum() - squares) * shares**2
-        posteriors[node.id] = shares / shares.sum()
         # A state that no sample took may still be about as likely as one sample.
-        errors[node.id] = np.maximum(
-            np.sqrt(variance), squares.sum() * (Name(node.name) not in question.known)
-        )
+        least = squares.sum() * (name not in question.known)
+        return shares / shares.sum(), np.maximum(np.sqrt(variance), least)
+
+    found = list(zip(question.targets, side_by_side(estimate, question.targets), strict=True))
+    posteriors = {node.id: posterior for node, (posterior, _) in found}
+    errors = {node.id: error for node, (_, error) in found if error is not None}
     top = log_weights.max()
     result = QuantityResult(
         question.model, posteriors, top + math.log(np.exp(log_weights - top).mean()), method
